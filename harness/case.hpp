@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/error.hpp"
+#include "results/figure.hpp"
+#include "topo/placement.hpp"
+
+namespace nodebench {
+
+/// What a workload learned by checking itself.
+struct Findings {
+  Counters counters{};  ///< added to every row of the case
+  std::vector<Warning> warnings{};
+  std::vector<IdList> thread_cpus{};  ///< where each thread was seen
+};
+
+/// The state of one case: built once, then run for calibration and for each repetition. An
+/// exception from any member fails this case alone.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  /// Does the work `iterations` times and returns the wall time in seconds. With several ranks the
+  /// harness takes the largest.
+  virtual double run(std::int64_t iterations) = 0;
+
+  /// Counters that belong to the latest `run` alone. Called on every rank; rank 0's are kept.
+  virtual Counters counters() { return {}; }
+
+  /// Called once, after the last `run`. Throws if the computed values are wrong.
+  virtual Findings verify() = 0;
+};
+
+/// One measurement, as plain data. The harness derives the rates from the work per iteration.
+struct Case {
+  std::string name;
+  Placement placement{};
+
+  double bytes = 0;       ///< useful bytes per iteration: bytes_per_second
+  double flops = 0;       ///< per iteration: flops_per_second
+  double items = 0;       ///< per iteration: items_per_second
+  double dependents = 0;  ///< dependent loads or messages per iteration: latency_ns
+  Counters rates{};       ///< further amounts per iteration, reported per second under these names
+  Counters counters{};    ///< reported as they are
+
+  std::uint64_t footprint_bytes = 0;
+  /// Host memory that this process needs, where that is not the footprint (ranks, GPUs). The
+  /// harness skips a case that needs more than --max-memory.
+  std::optional<std::uint64_t> host_bytes{};
+
+  /// Exactly so many iterations in each repetition, instead of enough for --benchmark_min_time.
+  std::optional<std::int64_t> iterations{};
+  std::optional<std::string> skip{};
+  std::function<std::unique_ptr<Workload>()> make_workload{};
+};
+
+}  // namespace nodebench

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nodebench {
+
+/// A SIMD target, or `compiler`: the plain loops as this build's compiler and flags made them.
+enum class Isa { avx512, avx2, sse4, sve2, sve, neon, compiler };
+
+std::string to_string(Isa isa);
+
+/// Those that this build has and this CPU runs, the best first and `compiler` last.
+std::vector<Isa> available_isas();
+
+/// Throws UsageError, listing the available ones.
+Isa parse_isa(std::string_view name);
+
+}  // namespace nodebench

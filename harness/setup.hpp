@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/isa.hpp"
+#include "harness/world.hpp"
+#include "topo/placement.hpp"
+
+namespace nodebench {
+
+/// A placement, and the ending that it gives to case names: "" by default, else such as
+/// "/threads:8/pages:small/isa:avx2".
+struct NamedPlacement {
+  Placement placement;
+  std::string keys;
+};
+
+struct RankPlace {
+  std::string host;
+  IdList cpus;  ///< its mask, after ranks that the launcher left unbound have divided theirs
+};
+
+/// The shared flags resolved against the machine: all that a suite needs to plan its cases.
+struct Setup {
+  Topology topology{};
+  Launch launch{};
+  PlacementOptions placement_options{};
+  std::vector<NamedPlacement> teams{};  ///< one for each entry of --threads, or the default one
+  NamedPlacement one_core{};
+  Isa isa = Isa::compiler;
+  std::uint64_t max_memory = 0;  ///< for this process
+  std::vector<RankPlace> ranks{};
+  World* world = nullptr;
+};
+
+/// What the shared flags ask for.
+struct SetupOptions {
+  PlacementOptions placement{};
+  std::vector<int> threads{};
+  std::optional<Isa> isa{};
+  std::optional<std::uint64_t> max_memory{};
+};
+
+/// Collective over `world`; with a world of one process, a pure function of its arguments.
+/// `available_memory` is the whole host's. Throws UsageError.
+Setup make_setup(Topology topology, Launch launch, const SetupOptions& options,
+                 std::uint64_t available_memory, World& world);
+
+}  // namespace nodebench

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/flags.hpp"
+#include "common/json.hpp"
+#include "harness/case.hpp"
+#include "harness/setup.hpp"
+
+namespace nodebench {
+
+/// What a suite reads from its own figures.
+struct Conclusion {
+  std::string text{};  ///< printed below the console table
+  bool replaces_table = false;
+  std::vector<Warning> warnings{};
+};
+
+/// With several ranks, each must plan the same names in the same order. A case that any of them
+/// skips is skipped by all.
+struct Plan {
+  std::vector<Case> cases{};
+  std::vector<Warning> warnings{};
+
+  // The hooks are optional. The first two run on rank 0 alone, and may add to context.nodebench.
+
+  /// Provenance of the suite's own.
+  std::function<void(Json& context)> describe{};
+  /// Gets the finished cases each time the result is written, possibly from the signal thread.
+  std::function<Conclusion(const std::vector<Figure>&, Json& context)> conclude{};
+  /// Runs in place of any measurement and gives the exit status.
+  std::function<int()> instead{};
+};
+
+struct Suite {
+  Command command;  ///< name, description and the suite's own flags
+  /// Allocates nothing large and, with several ranks, throws on all or on none. The Setup outlives
+  /// every case.
+  std::function<Plan(const Setup&)> plan;
+  double min_time = 0.1;  ///< the default of --benchmark_min_time
+  /// The flag that a suite takes as another name for --benchmark_repetitions, if any.
+  std::string repetitions_alias{};
+  /// For a suite that uses MPI. Without it, several tasks run independently.
+  std::function<std::unique_ptr<World>()> make_world{};
+};
+
+/// The whole of a suite's `main`: parses, plans, measures, reports and returns the exit status.
+/// On SIGINT or SIGTERM, rank 0 saves the finished cases before the process ends.
+int run_suite(const Suite& suite, int argc, const char* const* argv);
+
+}  // namespace nodebench

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace nodebench {
+
+/// The processes that measure together. This class is a process alone; MPI overrides it.
+class World {
+ public:
+  virtual ~World() = default;
+
+  virtual int rank() const { return 0; }
+  virtual int size() const { return 1; }
+
+  // Every rank must make these calls, in the same order.
+
+  virtual double max(double value) { return value; }
+  virtual std::vector<std::string> all_gather(const std::string& text) { return {text}; }
+
+  /// Runs a step that may fail on some ranks and does not communicate. If it throws on any, every
+  /// rank throws the first error, so that none is left waiting.
+  void together(const std::function<void()>& step);
+};
+
+}  // namespace nodebench

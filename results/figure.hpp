@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nodebench {
+
+using Counters = std::map<std::string, double, std::less<>>;
+
+/// One repetition of a case, or its failure.
+struct Row {
+  std::string name;
+  std::int64_t iterations = 0;
+  double seconds = 0;      ///< wall time of one iteration
+  double cpu_seconds = 0;  ///< CPU time of the main thread; no figure is derived from it
+  Counters counters{};
+  std::optional<std::string> error{};
+};
+
+/// All the repetitions of one case, summarised by their medians.
+struct Figure {
+  std::string name;
+  int samples = 0;
+  double seconds = 0;
+  double spread = 0;  ///< (slowest - fastest) / median
+  Counters counters{};
+  std::optional<std::string> error{};  ///< set if any repetition failed; then there is no figure
+
+  std::optional<double> counter(std::string_view key) const;
+};
+
+/// The rows of each case, in the order of first appearance.
+std::vector<std::vector<Row>> group_by_case(const std::vector<Row>& rows);
+
+/// One figure for each case, in the order of first appearance.
+std::vector<Figure> summarise(const std::vector<Row>& rows);
+
+/// The value of `/key:value` in a case name.
+std::optional<std::string> name_value(std::string_view name, std::string_view key);
+
+}  // namespace nodebench

@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+add_library(test_support INTERFACE)
+target_link_libraries(test_support INTERFACE GTest::gtest_main GTest::gmock rapidcheck)
+target_compile_definitions(test_support INTERFACE
+  NODEBENCH_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+# nodebench_test(NAME SOURCES file... LIBRARIES target...): a GoogleTest executable.
+function(nodebench_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+# nodebench_cli_test(FILE...): pytest files that run the built executables as a user would.
+function(nodebench_cli_test)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file STEM name)
+    add_test(NAME cli.${name}
+      COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider
+              ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    set_tests_properties(cli.${name} PROPERTIES TIMEOUT 1200 RUN_SERIAL ON ENVIRONMENT
+      "NODEBENCH_BIN=${PROJECT_BINARY_DIR}/bin;NODEBENCH_SANITIZE=$<BOOL:${NODEBENCH_SANITIZE}>")
+  endforeach()
+endfunction()
+
+# One folder for each folder of the product.
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(file IN LISTS folders)
+  cmake_path(GET file PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "common/error.hpp"
+#include "topo/launch.hpp"
+#include "topo/topology.hpp"
+
+namespace nodebench {
+
+enum class Pin { spread, compact, none };
+enum class Pages { automatic, huge, small };
+
+struct PlacementOptions {
+  std::optional<int> threads{};
+  std::optional<IdList> cpus{};
+  Pin pin = Pin::spread;
+  bool smt = false;
+  std::optional<MemoryPolicy> memory{};  ///< `interleave` without nodes: over all host memory
+  Pages pages = Pages::automatic;
+};
+
+/// Where a team of threads runs and where its memory goes.
+struct Placement {
+  int threads = 1;
+  bool pinned = false;
+  IdList cpus{};          ///< pinned: thread t runs on cpus[t]; otherwise all those allowed
+  IdList thread_nodes{};  ///< pinned: the NUMA node nearest to thread t
+  MemoryPolicy memory{};
+  bool bind_memory = false;  ///< asked for by --mem; otherwise `memory` is inherited
+  IdList memory_nodes{};     ///< where the pages are expected
+  Pages pages = Pages::automatic;
+  std::uint64_t huge_page_bytes = 0;
+  std::vector<Warning> warnings{};
+};
+
+/// A pure function of its arguments. Throws UsageError for a request outside `launch`.
+Placement place(const Topology& topology, const Launch& launch, const PlacementOptions& options);
+
+/// Where `sharers` ranks were left with the same `mask`, the part of it that is number `index`'s:
+/// whole cores if there are enough, in runs of neighbours. All of it if there are too few CPUs.
+IdList share_of_mask(const Topology& topology, const IdList& mask, int index, int sharers);
+
+}  // namespace nodebench

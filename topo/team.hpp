@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "topo/placement.hpp"
+
+namespace nodebench {
+
+/// OpenMP threads, pinned by a Placement and checked by where they really ran. The calling thread
+/// is thread 0, and stays pinned until the team is destroyed.
+class Team {
+ public:
+  /// Gets the thread's number. One that calls `barrier` must not throw.
+  using Body = std::function<void(int)>;
+
+  explicit Team(Placement placement);
+  ~Team();
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+
+  int size() const { return placement_.threads; }
+  const Placement& placement() const { return placement_; }
+
+  /// Runs `body` on every thread in one parallel region, and returns the seconds from the common
+  /// start to the end of the slowest. Throws if a body did, or if a pinned thread left its CPU.
+  double run(const Body& body);
+
+  /// Waits for the other threads; only inside `run`.
+  static void barrier();
+
+  /// For each thread, the CPUs that it was seen on at the start or end of a `run`.
+  const std::vector<IdList>& seen_cpus() const { return seen_cpus_; }
+
+ private:
+  Placement placement_;
+  IdList callers_cpus_;
+  std::vector<IdList> seen_cpus_;
+};
+
+}  // namespace nodebench

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace nodebench {
 
@@ -23,6 +24,9 @@ struct Warning {
 /// The body of a `main`: turns an exception into a message on stderr and an exit status.
 /// `quiet` drops the message, for ranks that share their error with rank 0.
 int run_main(std::string_view program, const std::function<int()>& body, bool quiet = false);
+
+/// Returns false, and adds nothing, if it is there already.
+bool add_warning(std::vector<Warning>& warnings, const Warning& warning);
 
 void print_warning(std::string_view program, const Warning& warning);
 

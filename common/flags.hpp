@@ -34,6 +34,9 @@ std::optional<std::string> parse_command_line(const Command& program, int argc,
                                               const char* const* argv,
                                               const std::vector<Command>& subcommands = {});
 
+/// The release, such as "0.1.0".
+std::string_view version();
+
 Flag switch_flag(std::string name, std::string help, bool& target);
 
 /// `target = parse(value)`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,7 @@ struct Setup {
   std::uint64_t max_memory = 0;  ///< for this process
   std::vector<RankPlace> ranks{};
   World* world = nullptr;
+  std::vector<Warning> warnings{};
 };
 
 /// What the shared flags ask for.

@@ -19,6 +19,7 @@ struct Row {
   double cpu_seconds = 0;  ///< CPU time of the main thread; no figure is derived from it
   Counters counters{};
   std::optional<std::string> error{};
+  std::optional<int> round{};  ///< of `nodebench run`, from 1
 };
 
 /// All the repetitions of one case, summarised by their medians.
@@ -35,6 +36,11 @@ struct Figure {
 
 /// The rows of each case, in the order of first appearance.
 std::vector<std::vector<Row>> group_by_case(const std::vector<Row>& rows);
+
+using Statistic = double (*)(const std::vector<double>&);
+
+/// A statistic of the times and of each counter, over the repetitions of one case.
+Row aggregate(const std::vector<Row>& repetitions, Statistic statistic);
 
 /// One figure for each case, in the order of first appearance.
 std::vector<Figure> summarise(const std::vector<Row>& rows);

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "topo/placement.hpp"
 
 namespace nodebench {
+
+/// Whether a Buffer of these arguments asks for huge pages, and so grows to a whole number of them.
+bool uses_huge_pages(std::size_t bytes, const Placement& placement, int sharers);
 
 /// Owned, page-aligned, zeroed memory under a placement's page and NUMA policy. No page exists
 /// until it is first written, so each thread of the Team must be the first to write its own part.
@@ -13,9 +17,6 @@ class Buffer {
   /// `sharers` is how many threads divide it. Throws if the memory or an explicit policy is
   /// refused.
   Buffer(std::size_t bytes, const Placement& placement, int sharers = 1);
-  ~Buffer();
-  Buffer(Buffer&& other) noexcept;
-  Buffer& operator=(Buffer&&) = delete;
 
   template <class T>
   T* as() const {
@@ -25,8 +26,12 @@ class Buffer {
   bool wants_huge_pages() const { return huge_; }
 
  private:
-  void* mapping_ = nullptr;
-  std::size_t mapped_bytes_ = 0;
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(void* mapping) const;
+  };
+
+  std::unique_ptr<void, Unmap> mapping_;
   void* data_ = nullptr;
   std::size_t bytes_;
   bool huge_;

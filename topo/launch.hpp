@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -27,6 +28,7 @@ struct Launch {
   bool can_bind_memory = true;  ///< containers often deny the system calls
   std::optional<int> omp_threads{};
   std::optional<int> slurm_cpus_per_task{};
+  std::optional<std::uint64_t> address_space{};  ///< what is left of `ulimit -v` or `-d`
   Task task{};
 };
 

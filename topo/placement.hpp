@@ -27,7 +27,7 @@ struct Placement {
   int threads = 1;
   bool pinned = false;
   IdList cpus{};          ///< pinned: thread t runs on cpus[t]; otherwise all those allowed
-  IdList thread_nodes{};  ///< pinned: the NUMA node nearest to thread t
+  IdList thread_nodes{};  ///< pinned: the node that thread t fills by first touch, or -1
   MemoryPolicy memory{};
   bool bind_memory = false;  ///< asked for by --mem; otherwise `memory` is inherited
   IdList memory_nodes{};     ///< where the pages are expected

@@ -14,7 +14,7 @@ struct Cpu {
   int core = 0;
   int l3 = 0;  ///< its outermost cache; its package where no caches are known
   int package = 0;
-  int node = 0;  ///< the NUMA node that its first touch fills
+  int node = 0;  ///< the NUMA node that its first touch fills; -1 if it has no memory of its own
 };
 
 /// A data or unified cache.
@@ -48,8 +48,8 @@ struct Topology {
   std::vector<Cpu> cpus{};  ///< neighbours in the hardware are neighbours here
   std::vector<Cache> caches{};
   std::vector<NumaNode> nodes{};
-  std::vector<CoreKind> core_kinds{};
-  IdList allowed_cpus{};  ///< what the cpuset cgroup permits
+  std::vector<CoreKind> core_kinds{};  ///< the most powerful last; empty unless hybrid
+  IdList allowed_cpus{};               ///< what the cpuset cgroup permits
   IdList allowed_nodes{};
   std::uint64_t huge_page_bytes = 0;  ///< of transparent huge pages; 0 when they are off
 

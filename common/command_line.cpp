@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "common/error.hpp"
+#include "common/flags.hpp"
+
+namespace nodebench {
+namespace {
+
+void add_flag(CLI::App& app, const Flag& flag) {
+  if (flag.values == 0) {
+    // The count is negative for --flag=false.
+    const auto set = [&flag](std::int64_t count) {
+      if (count > 0) flag.set({});
+    };
+    app.add_flag_function(flag.name, set, flag.help);
+    return;
+  }
+  const auto set = [&flag](const CLI::results_t& values) {
+    try {
+      flag.set(values);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", flag.name, error.what()));
+    }
+    return true;
+  };
+  CLI::Option* option = app.add_option(flag.name, CLI::callback_t(set), flag.help);
+  option->type_name(flag.value_name)->required(!flag.name.starts_with('-'));
+  if (flag.values == Flag::list) {
+    option->expected(1, -1)->allow_extra_args();
+  } else {
+    option->type_size(flag.values)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  }
+}
+
+}  // namespace
+
+std::string_view version() { return NODEBENCH_VERSION; }
+
+std::optional<std::string> parse_command_line(const Command& program, int argc,
+                                              const char* const* argv,
+                                              const std::vector<Command>& subcommands) {
+  CLI::App app(program.description, program.name);
+  app.set_version_flag("--version", fmt::format("nodebench {}", version()));
+  app.get_formatter()->column_width(38);
+  for (const Flag& flag : program.flags) add_flag(app, flag);
+  std::vector<std::string> names;
+  for (const Command& command : subcommands) {
+    CLI::App* subcommand = app.add_subcommand(command.name, command.description);
+    for (const Flag& flag : command.flags) add_flag(*subcommand, flag);
+    names.push_back(command.name);
+  }
+  app.require_subcommand(0, 1);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see {} --help", error.what(), program.name));
+  }
+  if (subcommands.empty()) return program.name;
+  if (app.get_subcommands().empty()) {
+    throw UsageError(fmt::format("name a command: {}", fmt::join(names, ", ")));
+  }
+  return app.get_subcommands().front()->get_name();
+}
+
+}  // namespace nodebench

@@ -1,0 +1,47 @@
+#include "common/flags.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+
+namespace nodebench {
+
+Flag switch_flag(std::string name, std::string help, bool& target) {
+  return {std::move(name), "", std::move(help), 0, [&target](const auto&) { target = true; }};
+}
+
+std::vector<std::string> split_items(const std::vector<std::string>& values) {
+  std::vector<std::string> items = split(fmt::format("{}", fmt::join(values, ",")), ", \t\r\n");
+  if (items.empty()) throw UsageError("the list is empty");
+  return items;
+}
+
+std::string parse_text(std::string_view text) {
+  if (text.empty()) throw UsageError("the value is empty");
+  return std::string(text);
+}
+
+std::function<int(std::string_view)> integer_in(int min, int max) {
+  return [min, max](std::string_view text) {
+    const std::string_view digits = trim(text);
+    const char* const last = digits.data() + digits.size();
+    int value = 0;
+    const auto [end, error] = std::from_chars(digits.data(), last, value);
+    if (error != std::errc{} || end != last || value < min || value > max) {
+      throw UsageError(fmt::format("'{}' is not a whole number from {} to {}", text, min, max));
+    }
+    return value;
+  };
+}
+
+std::size_t find_choice(std::string_view text, const std::vector<std::string>& names) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (lower_case(names[i]) == lower_case(trim(text))) return i;
+  }
+  throw UsageError(fmt::format("'{}' is not one of {}", text, fmt::join(names, ", ")));
+}
+
+}  // namespace nodebench

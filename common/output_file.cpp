@@ -1,0 +1,98 @@
+#include "common/output_file.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "common/error.hpp"
+
+namespace nodebench {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Leaves the cause of a failure in errno.
+bool write_all(const fs::path& path, std::string_view text, bool to_disk) {
+  const auto close = [](std::FILE* file) { std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "w"));
+  return file && std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() &&
+         std::fflush(file.get()) == 0 && (!to_disk || fsync(fileno(file.get())) == 0);
+}
+
+std::string cannot_write(const fs::path& path, std::string_view cause) {
+  return fmt::format("cannot write '{}': {}; choose another output path", path.string(), cause);
+}
+
+}  // namespace
+
+std::string expand_output_path(std::string_view pattern, const Task& task, std::string_view host) {
+  std::string path;
+  bool by_host = false;
+  bool by_task = false;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    const std::string_view pair = pattern.substr(i, 2);
+    by_host |= pair == "%h";
+    by_task |= pair == "%r";
+    if (pair == "%h") {
+      path += host;
+    } else if (pair == "%r") {
+      path += std::to_string(task.index);
+    } else {
+      path += pattern[i];
+    }
+    if (pair == "%h" || pair == "%r" || pair == "%%") ++i;
+  }
+  const bool distinct = task.count == 1 || by_task || (by_host && task.on_this_host == 1);
+  if (!distinct) {
+    throw UsageError(fmt::format(
+        "{} tasks would write '{}'; put %r (task) in the path, or %h (host) for one task a host",
+        task.count, pattern));
+  }
+  return path;
+}
+
+OutputFile::OutputFile(const fs::path& path) : path_(path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (fs::is_directory(status) || !path.has_filename()) {
+    throw UsageError(cannot_write(path, "it names a directory"));
+  }
+  if (status.type() == fs::file_type::none) throw UsageError(cannot_write(path, error.message()));
+  if (fs::exists(status) && access(path.c_str(), W_OK) != 0) {
+    throw UsageError(cannot_write(path, std::strerror(errno)));
+  }
+  existed_ = fs::is_regular_file(status);
+  stream_ = fs::exists(status) && !existed_;
+  if (stream_) return;
+
+  // Replace the file that a link points to, not the link.
+  while (fs::is_symlink(path_)) path_ = path_.parent_path() / fs::read_symlink(path_);
+  const bool writable = write_all(temporary(), "\n", false);
+  const std::string cause = std::strerror(errno);
+  fs::remove(temporary(), error);
+  if (!writable) throw UsageError(cannot_write(path, cause));
+}
+
+fs::path OutputFile::temporary() const {
+  return path_.parent_path() / fmt::format(".nodebench-{}-{}.tmp", host_name(), getpid());
+}
+
+void OutputFile::save(std::string_view text) const {
+  std::error_code ignored;
+  if (!write_all(stream_ ? path_ : temporary(), text, !stream_)) {
+    const std::string cause = std::strerror(errno);
+    fs::remove(temporary(), ignored);
+    throw std::runtime_error(cannot_write(path_, cause));
+  }
+  if (stream_) return;
+  if (const fs::file_status old = fs::status(path_, ignored); fs::exists(old)) {
+    fs::permissions(temporary(), old.permissions(), ignored);
+  }
+  fs::rename(temporary(), path_);
+}
+
+}  // namespace nodebench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "common/task.hpp"
+
+namespace nodebench {
+
+/// `pattern` with %h, %r and %% replaced by host, task number and a percent sign. Throws UsageError
+/// if several of the tasks would get the same path.
+std::string expand_output_path(std::string_view pattern, const Task& task, std::string_view host);
+
+/// A result file: checked before anything is measured, and never seen half written.
+class OutputFile {
+ public:
+  /// Changes nothing on disk. Throws UsageError if the file could not be written.
+  explicit OutputFile(const std::filesystem::path& path);
+
+  /// Whether saving would destroy a file that was there before this run.
+  bool existed() const { return existed_; }
+  /// A pipe or a device such as /dev/stdout: it cannot be replaced, so it is saved only once.
+  bool is_stream() const { return stream_; }
+
+  void save(std::string_view text) const;
+
+ private:
+  std::filesystem::path temporary() const;
+
+  std::filesystem::path path_;
+  bool existed_ = false;
+  bool stream_ = false;
+};
+
+}  // namespace nodebench

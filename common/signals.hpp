@@ -1,0 +1,13 @@
+#pragma once
+
+#include <csignal>
+#include <initializer_list>
+
+namespace nodebench {
+
+sigset_t signal_set(std::initializer_list<int> signals);
+
+/// Ends the process by `signal`, so that a shell or a scheduler sees why it stopped.
+[[noreturn]] void die_by(int signal);
+
+}  // namespace nodebench

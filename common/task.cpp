@@ -1,0 +1,56 @@
+#include "common/task.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <charconv>
+#include <cstdlib>
+
+namespace nodebench {
+
+Task current_task() {
+  struct Variables {
+    const char* launcher;
+    const char* marker;
+    const char* index;
+    const char* count;
+    const char* on_this_host;
+  };
+  // An mpirun inside a Slurm job passes Slurm's variables on, so it is looked for first.
+  // SLURM_NTASKS would not do: a batch script has it too, and is a single process.
+  constexpr std::array<Variables, 4> launchers{{
+      {"mpirun", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+       "OMPI_COMM_WORLD_LOCAL_SIZE"},
+      {"mpirun", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS"},
+      {"srun", "SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS",
+       "SLURM_STEP_TASKS_PER_NODE"},
+      {"mpirun", "PMI_SIZE", "PMI_RANK", "PMI_SIZE", "PMI_LOCAL_SIZE"},
+  }};
+  for (const Variables& names : launchers) {
+    if (!environment_number(names.marker)) continue;
+    const int count = std::max(1, environment_number(names.count).value_or(1));
+    return {names.launcher, environment_number(names.index).value_or(0), count,
+            std::max(1, environment_number(names.on_this_host).value_or(count))};
+  }
+  return {};
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::optional<std::string> environment_text(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::optional<int> environment_number(const char* name) {
+  const std::string text = environment_text(name).value_or("");
+  int value = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc{}) return {};
+  return value;
+}
+
+}  // namespace nodebench

@@ -1,0 +1,86 @@
+// node_topo: prints the provenance that a result would carry, and the placement of the given flags.
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "harness/context.hpp"
+#include "results/result_file.hpp"
+
+namespace nodebench {
+namespace {
+
+std::string format_scalar(const std::string& key, const Json& value) {
+  if (value.is_null()) return "-";
+  if (value.is_boolean()) return value == true ? "yes" : "no";
+  if (value.is_string()) return value;
+  return key.ends_with("bytes") ? format_bytes(value) : value.dump();
+}
+
+std::string format_value(const std::string& key, const Json& value) {
+  if (!value.is_structured()) return format_scalar(key, value);
+  if (key == "cpus" || key == "memory_nodes") return format_id_list(value);
+  std::vector<std::string> parts;
+  for (const auto& [name, item] : value.items()) {
+    if (item == "") continue;
+    const std::string text = format_scalar(name, item);
+    parts.push_back(value.is_object() ? fmt::format("{} {}", name, text) : text);
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string format_section(const std::string& title, const Json& section) {
+  std::vector<std::vector<std::string>> lines;
+  for (const auto& [key, value] : section.items()) {
+    const bool several = value.is_array() && (value.empty() || value.front().is_object());
+    for (const Json& item : several ? value : Json::array({value})) {
+      lines.push_back({"  " + key, format_value(key, item)});
+    }
+  }
+  return lines.empty() ? "" : title + '\n' + format_columns(lines, "ll");
+}
+
+int node_topo(int argc, const char* const* argv) {
+  Options options;
+  Command command{"node_topo", "Describe this node, and where the given flags would put the work.",
+                  setup_flags(options)};
+  const auto format = one_of<Format>(
+      {{"text", Format::console}, {"console", Format::console}, {"json", Format::json}});
+  command.flags.push_back(value_flag("--format,--benchmark_format", "text|json", "Default text",
+                                     options.format, format));
+  command.flags.push_back({"--json", "", "The same as --format json", 0,
+                           [&](const auto&) { options.format = Format::json; }});
+  command.flags.push_back(switch_flag("--plan", "Implied: nothing is measured", options.plan));
+  if (!parse_command_line(command, argc, argv)) return 0;
+
+  World alone;
+  const Setup setup = discover_setup(options, alone);
+  Json description = describe_setup(setup);
+  std::vector<Warning> warnings = setup.warnings;
+  for (const NamedPlacement& team : setup.teams) {
+    for (const Warning& warning : team.placement.warnings) add_warning(warnings, warning);
+  }
+  for (const Warning& warning : warnings) print_warning(command.name, warning);
+
+  if (options.format == Format::json) {
+    description["warnings"] = describe_warnings(warnings);
+    fmt::print("{}\n", to_text(description));
+    return 0;
+  }
+  for (const auto& [title, section] : description.items()) {
+    if (section.is_object()) fmt::print("{}", format_section(title, section));
+  }
+  for (const Json& placement : description["placements"]) {
+    fmt::print("{}", format_section("placement", placement));
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace nodebench
+
+int main(int argc, char** argv) {
+  return nodebench::run_main("node_topo", [&] { return nodebench::node_topo(argc, argv); });
+}

@@ -1,0 +1,101 @@
+#include "harness/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <regex>
+#include <set>
+
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "results/result_file.hpp"
+#include "topo/limits.hpp"
+#include "topo/provenance.hpp"
+
+namespace nodebench {
+namespace {
+
+void apply_filter(std::vector<Case>& cases, const std::string& filter) {
+  if (filter == "all") return;
+  const bool negative = filter.starts_with('-');
+  try {
+    const std::regex pattern(filter.substr(negative ? 1 : 0));
+    std::erase_if(cases,
+                  [&](const Case& c) { return std::regex_search(c.name, pattern) == negative; });
+  } catch (const std::regex_error& error) {
+    throw UsageError(fmt::format("--benchmark_filter: '{}' is not a regular expression: {}", filter,
+                                 error.what()));
+  }
+  if (cases.empty()) {
+    throw UsageError(fmt::format(
+        "--benchmark_filter: '{}' matches no case; --benchmark_list_tests lists them", filter));
+  }
+}
+
+void settle_skip(Case& c, const Setup& setup) {
+  const std::uint64_t needed = c.host_bytes.value_or(c.footprint_bytes);
+  if (!c.skip && needed > setup.max_memory) {
+    c.skip = fmt::format("needs {} of memory, but {} may be used (--max-memory)",
+                         format_bytes(needed), format_bytes(setup.max_memory));
+  }
+  if (setup.world->max(c.skip ? 1 : 0) == 0) return;
+  for (const std::string& reason : setup.world->all_gather(c.skip.value_or(""))) {
+    if (!c.skip && !reason.empty()) c.skip = reason;
+  }
+}
+
+void warn_of_conditions(Plan& plan, const Setup& setup) {
+  int threads = 0;
+  for (const Case& c : plan.cases) {
+    if (c.skip) continue;
+    threads = std::max(threads, c.placement.threads * setup.launch.task.on_this_host);
+    for (const Warning& warning : c.placement.warnings) add_warning(plan.warnings, warning);
+  }
+  if (!setup.topology.live) return;
+  if (const auto quota = cgroup_limits().cpus; quota && *quota < threads) {
+    plan.warnings.push_back(
+        {"cpu_quota", fmt::format("the cgroup grants the time of {} CPUs, so {} threads will be "
+                                  "throttled; lift the quota, or use fewer --threads",
+                                  *quota, threads)});
+  }
+  if (describe_software()["optimised"] == false) {
+    plan.warnings.push_back({"unoptimised_build",
+                             "this build is not optimised, so its figures are too low; configure "
+                             "with -DCMAKE_BUILD_TYPE=Release"});
+  }
+}
+
+}  // namespace
+
+void settle_plan(Plan& plan, const Setup& setup, const std::optional<std::string>& filter) {
+  std::set<std::string> names;  // a size or a layout may have been given twice
+  std::erase_if(plan.cases, [&](const Case& c) { return !names.insert(c.name).second; });
+  if (filter) apply_filter(plan.cases, *filter);
+  for (Case& c : plan.cases) settle_skip(c, setup);
+
+  plan.warnings.insert(plan.warnings.end(), setup.warnings.begin(), setup.warnings.end());
+  warn_of_conditions(plan, setup);
+}
+
+std::string format_plan(const std::vector<Case>& cases, Format format) {
+  if (format == Format::csv) throw UsageError("--plan prints console or json, not csv");
+  Json planned = Json::array();
+  std::vector<std::vector<std::string>> lines{
+      {"case", "threads", "CPUs", "memory nodes", "footprint"}};
+  for (const Case& c : cases) {
+    planned.push_back({{"name", c.name},
+                       {"threads", c.placement.threads},
+                       {"cpus", c.placement.cpus},
+                       {"memory_nodes", c.placement.memory_nodes},
+                       {"footprint_bytes", c.footprint_bytes},
+                       {"skip", c.skip ? Json(*c.skip) : Json()}});
+    lines.push_back({c.name, std::to_string(c.placement.threads), format_id_list(c.placement.cpus),
+                     format_id_list(c.placement.memory_nodes), format_bytes(c.footprint_bytes),
+                     c.skip ? "skipped: " + *c.skip : ""});
+  }
+  return format == Format::json ? to_text({{"cases", planned}}) + '\n'
+                                : format_columns(lines, "lrllrl");
+}
+
+}  // namespace nodebench

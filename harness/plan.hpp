@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/options.hpp"
+#include "harness/suite.hpp"
+
+namespace nodebench {
+
+/// Keeps the cases that match `filter`, skips those that need too much memory on any rank, and adds
+/// the warnings that concern the rest. Collective. Throws UsageError if nothing matches.
+void settle_plan(Plan& plan, const Setup& setup, const std::optional<std::string>& filter);
+
+/// What --plan prints.
+std::string format_plan(const std::vector<Case>& cases, Format format);
+
+}  // namespace nodebench

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/output_file.hpp"
+#include "harness/measure.hpp"
+#include "harness/options.hpp"
+#include "harness/suite.hpp"
+
+namespace nodebench {
+
+/// The result of a running suite, on rank 0. It reaches the output file every ten seconds or so,
+/// and stdout at the end. The signal thread may call `finish` at any moment.
+class Report {
+ public:
+  /// Throws UsageError if the output file could not be written.
+  Report(std::string program, const std::vector<std::string>& command, const Options& options,
+         const Setup& setup, const Plan& plan);
+
+  void add(const Measurement& measurement);
+
+  /// Only the first call does anything.
+  void finish(bool partial);
+
+ private:
+  /// Prints it, unless it has been printed before.
+  void warn(const Warning& warning);
+  std::string render(Format format, bool partial);
+  void save(bool partial);
+
+  std::string program_;
+  const Options& options_;
+  const Plan& plan_;
+  std::optional<OutputFile> file_;
+  std::shared_ptr<Json> context_;
+
+  std::mutex mutex_;
+  std::vector<Row> rows_;
+  std::vector<Warning> warnings_;
+  std::map<std::size_t, std::vector<IdList>> thread_cpus_;  ///< by the size of the team
+  std::chrono::steady_clock::time_point saved_at_ = std::chrono::steady_clock::now();
+  bool finished_ = false;
+};
+
+}  // namespace nodebench

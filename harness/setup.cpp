@@ -1,0 +1,113 @@
+#include "harness/setup.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "topo/placement_flags.hpp"
+
+namespace nodebench {
+namespace {
+
+std::vector<RankPlace> gather_places(World& world, const IdList& cpus) {
+  std::vector<RankPlace> places;
+  for (const std::string& text : world.all_gather(format_id_list(cpus) + ' ' + host_name())) {
+    const std::size_t space = text.find(' ');
+    places.push_back({text.substr(space + 1), parse_id_list(text.substr(0, space))});
+  }
+  return places;
+}
+
+/// Ranks that the launcher left with one mask would all pin to its first CPUs, so they divide it.
+void place_ranks(Setup& setup) {
+  World& world = *setup.world;
+  PlacementOptions& options = setup.placement_options;
+  world.together([&] { place(setup.topology, setup.launch, {.cpus = options.cpus}); });
+  IdList mask = options.cpus.value_or(setup.launch.cpus);
+
+  const std::vector<RankPlace> launched = gather_places(world, mask);
+  const std::string host = launched[world.rank()].host;
+  const auto alike = [&](const RankPlace& rank) { return rank.host == host && rank.cpus == mask; };
+  if (options.pin != Pin::none) {
+    const auto index = std::count_if(launched.begin(), launched.begin() + world.rank(), alike);
+    mask = share_of_mask(setup.topology, mask, static_cast<int>(index),
+                         static_cast<int>(std::ranges::count_if(launched, alike)));
+  }
+  if (mask != launched[world.rank()].cpus) setup.launch.slurm_cpus_per_task.reset();
+  setup.launch.cpus = mask;
+  if (options.cpus) options.cpus = mask;
+  setup.launch.task.on_this_host =
+      static_cast<int>(std::ranges::count(launched, host, &RankPlace::host));
+  setup.ranks = gather_places(world, mask);
+}
+
+bool processes_share_cpus(const Setup& setup) {
+  if (setup.ranks.size() == 1) {  // independent tasks know only their number
+    return setup.launch.task.on_this_host * setup.launch.cpus.size() > setup.topology.cpus.size();
+  }
+  std::set<std::pair<std::string_view, int>> taken;
+  for (const RankPlace& rank : setup.ranks) {
+    for (const int cpu : rank.cpus) {
+      if (!taken.emplace(rank.host, cpu).second) return true;
+    }
+  }
+  return false;
+}
+
+std::uint64_t memory_budget(const Setup& setup, const SetupOptions& options,
+                            std::uint64_t available) {
+  const int sharers = setup.launch.task.on_this_host;
+  if (options.max_memory) return *options.max_memory / sharers;
+  const MemoryPolicy& policy = setup.one_core.placement.memory;
+  const bool bound = policy.kind == MemoryPolicy::Kind::bind;
+  std::uint64_t capacity = 0;
+  for (const NumaNode& node : setup.topology.nodes) {
+    const bool usable = bound ? contains(policy.nodes, node.id)
+                              : node.is_host_memory() && contains(setup.launch.nodes, node.id);
+    if (usable) capacity += node.bytes;
+  }
+  // MemAvailable is the only figure where hwloc has none.
+  const std::uint64_t share = std::min(available, capacity > 0 ? capacity : available) / sharers;
+  return std::min(share, setup.launch.address_space.value_or(share)) / 5 * 4;
+}
+
+}  // namespace
+
+Setup make_setup(Topology topology, Launch launch, const SetupOptions& options,
+                 std::uint64_t available_memory, World& world) {
+  Setup setup{.topology = std::move(topology),
+              .launch = std::move(launch),
+              .placement_options = options.placement,
+              .isa = options.isa.value_or(available_isas().front()),
+              .world = &world};
+  setup.ranks = {{host_name(), setup.launch.cpus}};
+  if (world.size() > 1) place_ranks(setup);
+  if (processes_share_cpus(setup)) {
+    setup.warnings.push_back({"shared_cpus",
+                              "several processes may run on the same CPUs and slow each other; "
+                              "give each its own with `srun -c N` or `mpirun --map-by slot:PE=N`"});
+  }
+
+  const auto named = [&](std::optional<int> threads, bool in_name) {
+    PlacementOptions own = setup.placement_options;
+    PlacementOptions asked = options.placement;  // the name is the same on every rank
+    own.threads = threads;
+    if (in_name) asked.threads = threads;
+    return NamedPlacement{
+        place(setup.topology, setup.launch, own),
+        placement_keys(asked) + (options.isa ? "/isa:" + to_string(*options.isa) : "")};
+  };
+  world.together([&] {
+    for (const int threads : sorted_unique(options.threads)) {
+      setup.teams.push_back(named(threads, true));
+    }
+    if (setup.teams.empty()) setup.teams.push_back(named({}, false));
+    setup.one_core = named(1, false);
+  });
+  setup.max_memory = memory_budget(setup, options, available_memory);
+  return setup;
+}
+
+}  // namespace nodebench

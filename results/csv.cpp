@@ -1,0 +1,41 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "results/result_file.hpp"
+
+namespace nodebench {
+namespace {
+
+std::string cell(const Json& value) {
+  if (value.is_null()) return "";
+  if (!value.is_string()) return value.dump();
+  std::string quoted = "\"";
+  for (const char c : value.get<std::string>()) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+}  // namespace
+
+std::string format_csv(const std::vector<Row>& rows) {
+  std::vector<std::string> columns{
+      "name",           "iterations",       "real_time",        "cpu_time",
+      "time_unit",      "bytes_per_second", "items_per_second", "label",
+      "error_occurred", "error_message"};
+  for (const Row& row : rows) {
+    for (const auto& [key, value] : row.counters) {
+      if (std::ranges::find(columns, key) == columns.end()) columns.push_back(key);
+    }
+  }
+  std::string text = fmt::format("{}\n", fmt::join(columns, ","));
+  for (const Json& row : benchmark_rows(rows)) {
+    std::vector<std::string> cells;
+    cells.reserve(columns.size());
+    for (const std::string& column : columns) cells.push_back(cell(row.value(column, Json())));
+    text += fmt::format("{}\n", fmt::join(cells, ","));
+  }
+  return text;
+}
+
+}  // namespace nodebench

@@ -1,0 +1,69 @@
+#include "results/figure.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "results/statistics.hpp"
+
+namespace nodebench {
+
+std::optional<double> Figure::counter(std::string_view key) const {
+  const auto found = counters.find(key);
+  return found == counters.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::vector<Row>> group_by_case(const std::vector<Row>& rows) {
+  std::vector<std::vector<Row>> groups;
+  std::map<std::string_view, std::size_t> positions;
+  for (const Row& row : rows) {
+    const auto [position, added] = positions.emplace(row.name, groups.size());
+    if (added) groups.emplace_back();
+    groups[position->second].push_back(row);
+  }
+  return groups;
+}
+
+Row aggregate(const std::vector<Row>& repetitions, Statistic statistic) {
+  std::vector<double> seconds;
+  std::vector<double> cpu_seconds;
+  std::map<std::string, std::vector<double>> counters;
+  for (const Row& row : repetitions) {
+    seconds.push_back(row.seconds);
+    cpu_seconds.push_back(row.cpu_seconds);
+    for (const auto& [key, value] : row.counters) counters[key].push_back(value);
+  }
+  Row result{.name = repetitions.front().name,
+             .iterations = static_cast<std::int64_t>(repetitions.size()),
+             .seconds = statistic(seconds),
+             .cpu_seconds = statistic(cpu_seconds)};
+  for (const auto& [key, values] : counters) result.counters[key] = statistic(values);
+  return result;
+}
+
+std::vector<Figure> summarise(const std::vector<Row>& rows) {
+  std::vector<Figure> figures;
+  for (const std::vector<Row>& group : group_by_case(rows)) {
+    const auto failed = std::ranges::find_if(group, [](const Row& row) { return !!row.error; });
+    if (failed != group.end()) {
+      figures.push_back({.name = failed->name, .error = failed->error});
+      continue;
+    }
+    const Row medians = aggregate(group, median);
+    figures.push_back({.name = medians.name,
+                       .samples = static_cast<int>(group.size()),
+                       .seconds = medians.seconds,
+                       .spread = aggregate(group, spread).seconds,
+                       .counters = medians.counters});
+  }
+  return figures;
+}
+
+std::optional<std::string> name_value(std::string_view name, std::string_view key) {
+  const std::string prefix = std::string(key) + ':';
+  for (const std::string& part : split(name, "/")) {
+    if (part.starts_with(prefix)) return part.substr(prefix.size());
+  }
+  return {};
+}
+
+}  // namespace nodebench

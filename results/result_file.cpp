@@ -1,0 +1,97 @@
+#include "results/result_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "results/statistics.hpp"
+
+namespace nodebench {
+namespace {
+
+std::string dump(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+void add_measurements(Json& json, const Row& row, double time_scale) {
+  json["iterations"] = row.iterations;
+  json["real_time"] = row.seconds * time_scale;
+  json["cpu_time"] = row.cpu_seconds * time_scale;
+  json["time_unit"] = "ns";
+  for (const auto& [key, value] : row.counters) {
+    if (std::isfinite(value)) json[key] = value;
+  }
+}
+
+void add_repetitions(Json& rows, const Json& common, const std::vector<Row>& repetitions) {
+  int index = 0;
+  for (const Row& row : repetitions) {
+    Json json = common;
+    json["repetition_index"] = index++;
+    if (row.round) json["round"] = *row.round;
+    if (row.error) json.update({{"error_occurred", true}, {"error_message", *row.error}});
+    add_measurements(json, row, 1e9);
+    rows.push_back(std::move(json));
+  }
+}
+
+void add_aggregates(Json& rows, const Json& common, const std::vector<Row>& repetitions) {
+  constexpr std::array<std::pair<const char*, Statistic>, 4> statistics{
+      {{"mean", mean},
+       {"median", median},
+       {"stddev", standard_deviation},
+       {"cv", coefficient_of_variation}}};
+  for (const auto& [name, statistic] : statistics) {
+    const bool is_ratio = statistic == coefficient_of_variation;
+    Json json = common;
+    json["name"] = repetitions.front().name + '_' + name;
+    json["run_type"] = "aggregate";
+    json["aggregate_name"] = name;
+    json["aggregate_unit"] = is_ratio ? "percentage" : "time";
+    add_measurements(json, aggregate(repetitions, statistic), is_ratio ? 1 : 1e9);
+    rows.push_back(std::move(json));
+  }
+}
+
+}  // namespace
+
+Json benchmark_rows(const std::vector<Row>& rows) {
+  Json all = Json::array();
+  int family = 0;
+  for (const std::vector<Row>& group : group_by_case(rows)) {
+    // "threads" are the library's own, of which there is one; ours are in cpu_threads.
+    const Json common{{"name", group.front().name},
+                      {"family_index", family++},
+                      {"per_family_instance_index", 0},
+                      {"run_name", group.front().name},
+                      {"run_type", "iteration"},
+                      {"repetitions", group.size()},
+                      {"threads", 1}};
+    add_repetitions(all, common, group);
+    const bool failed = std::ranges::any_of(group, [](const Row& row) { return !!row.error; });
+    if (group.size() > 1 && !failed) add_aggregates(all, common, group);
+  }
+  return all;
+}
+
+std::string format_json(const Json& context, const std::vector<Row>& rows) {
+  std::string text = "{\n\"context\": " + to_text(context) + ",\n\"benchmarks\": [";
+  const char* separator = "\n";
+  for (const Json& row : benchmark_rows(rows)) {
+    text += separator + dump(row, -1);
+    separator = ",\n";
+  }
+  return text + "\n]\n}\n";
+}
+
+Json describe_warnings(const std::vector<Warning>& warnings) {
+  Json list = Json::array();
+  for (const auto& [code, message] : warnings)
+    list.push_back({{"code", code}, {"message", message}});
+  return list;
+}
+
+std::string to_text(const Json& value) { return dump(value, 2); }
+
+}  // namespace nodebench

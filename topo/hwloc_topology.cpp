@@ -1,0 +1,190 @@
+// The only file that sees hwloc: it copies what we need into a Topology.
+
+#include <fmt/core.h>
+#include <hwloc.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "topo/system_file.hpp"
+#include "topo/topology.hpp"
+
+namespace nodebench {
+namespace {
+
+using Handle = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+
+Handle make_handle() {
+  hwloc_topology_t raw = nullptr;
+  if (hwloc_topology_init(&raw) != 0) throw std::runtime_error("cannot initialise hwloc");
+  hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  return {raw, hwloc_topology_destroy};
+}
+
+IdList ids_of(hwloc_const_bitmap_t set) {
+  IdList ids;
+  for (int id = hwloc_bitmap_first(set); id >= 0 && id < max_cpus;
+       id = hwloc_bitmap_next(set, id)) {
+    ids.push_back(id);
+  }
+  return ids;
+}
+
+std::vector<hwloc_obj_t> objects(hwloc_topology_t machine, hwloc_obj_type_t type) {
+  std::vector<hwloc_obj_t> found;
+  for (hwloc_obj_t object = nullptr;
+       (object = hwloc_get_next_obj_by_type(machine, type, object));) {
+    found.push_back(object);
+  }
+  return found;
+}
+
+/// Memory controllers of a CPU's own come before HBM or CXL, and smaller domains before larger.
+int first_touch_node(const std::vector<NumaNode>& nodes, int cpu) {
+  const auto rank = [](const NumaNode& node) {
+    return std::tuple(node.cpus.size(), !node.kind.empty() && node.kind != "DRAM", node.id);
+  };
+  const NumaNode* best = nullptr;
+  for (const NumaNode& node : nodes) {
+    if (node.is_host_memory() && contains(node.cpus, cpu) && (!best || rank(node) < rank(*best))) {
+      best = &node;
+    }
+  }
+  return best ? best->id : -1;
+}
+
+Cpu describe_cpu(const hwloc_obj* pu, const std::vector<NumaNode>& nodes) {
+  const int id = static_cast<int>(pu->os_index);
+  // A part is labelled by its first CPU, which also serves where hwloc has no object for it.
+  Cpu cpu{.id = id, .core = id, .l3 = -1, .node = first_touch_node(nodes, id)};
+  for (const hwloc_obj* part = pu->parent; part; part = part->parent) {
+    const int label = hwloc_bitmap_first(part->cpuset);
+    if (part->type == HWLOC_OBJ_CORE) cpu.core = label;
+    if (part->type == HWLOC_OBJ_PACKAGE) cpu.package = label;
+    if (hwloc_obj_type_is_dcache(part->type) != 0) cpu.l3 = label;
+  }
+  if (cpu.l3 < 0) cpu.l3 = cpu.package;
+  return cpu;
+}
+
+std::string cpu_model(hwloc_topology_t machine) {
+  const auto info = [&](const char* key) -> std::string {
+    for (hwloc_obj_t part = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, 0); part;
+         part = part->parent) {
+      if (const char* value = hwloc_obj_get_info_by_name(part, key))
+        return std::string(trim(value));
+    }
+    return {};
+  };
+  if (!info("CPUModel").empty()) return info("CPUModel");
+  if (info("CPUPart").empty()) return "unknown";
+  return fmt::format("implementer {} part {}", info("CPUImplementer"), info("CPUPart"));
+}
+
+std::vector<CoreKind> core_kinds(hwloc_topology_t machine) {
+  const int count = hwloc_cpukinds_get_nr(machine, 0);
+  if (count < 2) return {};
+  const std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)> set(hwloc_bitmap_alloc(),
+                                                                          hwloc_bitmap_free);
+  std::vector<CoreKind> kinds;
+  for (int kind = 0; kind < count; ++kind) {
+    unsigned length = 0;
+    hwloc_info_s* infos = nullptr;
+    hwloc_cpukinds_get_info(machine, kind, set.get(), nullptr, &length, &infos, 0);
+    std::string name = fmt::format("kind {}", kind);
+    for (unsigned i = 0; i < length; ++i) {
+      name += fmt::format(", {} {}", infos[i].name, infos[i].value);
+    }
+    kinds.push_back({name, ids_of(set.get())});
+  }
+  return kinds;
+}
+
+Topology snapshot(hwloc_topology_t machine) {
+  Topology topology{.cpu_model = cpu_model(machine), .core_kinds = core_kinds(machine)};
+  const hwloc_const_nodeset_t allowed_nodes = hwloc_topology_get_allowed_nodeset(machine);
+  for (const hwloc_obj* node : objects(machine, HWLOC_OBJ_NUMANODE)) {
+    const int id = static_cast<int>(node->os_index);
+    topology.nodes.push_back({id, node->attr->numanode.local_memory, ids_of(node->cpuset),
+                              node->subtype ? node->subtype : ""});
+    if (hwloc_bitmap_isset(allowed_nodes, node->os_index) != 0)
+      topology.allowed_nodes.push_back(id);
+  }
+  const hwloc_const_cpuset_t allowed_cpus = hwloc_topology_get_allowed_cpuset(machine);
+  for (const hwloc_obj* pu : objects(machine, HWLOC_OBJ_PU)) {
+    topology.cpus.push_back(describe_cpu(pu, topology.nodes));
+    if (hwloc_bitmap_isset(allowed_cpus, pu->os_index) != 0) {
+      topology.allowed_cpus.push_back(topology.cpus.back().id);
+    }
+  }
+  for (const hwloc_obj_type_t type : {HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE,
+                                      HWLOC_OBJ_L4CACHE, HWLOC_OBJ_L5CACHE}) {
+    for (const hwloc_obj* object : objects(machine, type)) {
+      const auto& cache = object->attr->cache;
+      topology.caches.push_back({static_cast<int>(cache.depth), cache.size,
+                                 static_cast<int>(cache.linesize), ids_of(object->cpuset)});
+    }
+  }
+  topology.allowed_cpus = sorted_unique(topology.allowed_cpus);
+  topology.allowed_nodes = sorted_unique(topology.allowed_nodes);
+  return topology;
+}
+
+}  // namespace
+
+Topology live_topology() {
+  // hwloc's versions disagree on whether GPU memory is shown as NUMA nodes.
+  setenv("HWLOC_KEEP_NVIDIA_GPU_NUMA_NODES", "1", 0);
+  const Handle machine = make_handle();
+  if (hwloc_topology_load(machine.get()) != 0) {
+    throw std::runtime_error(
+        fmt::format("hwloc cannot read this machine: {}; try lstopo", std::strerror(errno)));
+  }
+  Topology topology = snapshot(machine.get());
+  // False when HWLOC_XMLFILE or HWLOC_SYNTHETIC describes some other machine.
+  topology.live = hwloc_topology_is_thissystem(machine.get()) != 0;
+  if (read_selection("/sys/kernel/mm/transparent_hugepage/enabled").value_or("never") != "never") {
+    topology.huge_page_bytes =
+        read_number("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size").value_or(0);
+  }
+  return topology;
+}
+
+Topology xml_topology(const std::string& path) {
+  std::error_code error;
+  const std::uintmax_t bytes = std::filesystem::file_size(path, error);
+  if (error) throw UsageError(fmt::format("cannot read '{}': {}", path, error.message()));
+  if (bytes > 64 * mib) throw UsageError(fmt::format("'{}' is above the limit of 64 MiB", path));
+
+  const Handle machine = make_handle();
+  if (hwloc_topology_set_xml(machine.get(), path.c_str()) != 0 ||
+      hwloc_topology_load(machine.get()) != 0) {
+    throw UsageError(fmt::format(
+        "hwloc {} cannot load '{}': it is not hwloc XML, has no cores, or is of a newer format; "
+        "write it with `lstopo --of xml` (hwloc 3: add --export-xml-flags v2)",
+        HWLOC_VERSION, path));
+  }
+  Topology topology = snapshot(machine.get());
+  if (topology.allowed_cpus.empty()) {
+    throw UsageError(fmt::format(
+        "'{}' has no cores to plan for; write it again with `lstopo --of xml`, unfiltered", path));
+  }
+  return topology;
+}
+
+Topology synthetic_topology(const std::string& description) {
+  const Handle machine = make_handle();
+  if (hwloc_topology_set_synthetic(machine.get(), description.c_str()) != 0 ||
+      hwloc_topology_load(machine.get()) != 0) {
+    throw UsageError(fmt::format("'{}' is not an hwloc synthetic description", description));
+  }
+  return snapshot(machine.get());
+}
+
+}  // namespace nodebench

@@ -1,0 +1,97 @@
+#include "topo/limits.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <vector>
+
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "topo/system_file.hpp"
+
+namespace nodebench {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class T>
+void tighten(std::optional<T>& limit, T value) {
+  limit = std::min(limit.value_or(value), value);
+}
+
+std::uint64_t left_of(std::uint64_t limit, std::uint64_t used) {
+  return limit - std::min(limit, used);
+}
+
+/// The folders of every cgroup that we are in, and of their ancestors.
+std::vector<fs::path> cgroup_folders(const fs::path& root) {
+  std::vector<fs::path> folders;
+  for (const std::string& line : split(read_text(root / "proc/self/cgroup").value_or(""), "\n")) {
+    // "4:memory:/job" in version 1, "0::/job" in version 2.
+    const std::size_t first = line.find(':');
+    const std::size_t second = line.find(':', first + 1);
+    folders.push_back(root / "sys/fs/cgroup" / line.substr(first + 1, second - first - 1));
+    for (const std::string& name : split(line.substr(second + 1), "/")) {
+      folders.push_back(folders.back() / name);
+    }
+  }
+  return folders;
+}
+
+void read_memory_limit(const fs::path& folder, const char* limit_file, const char* usage_file,
+                       const std::string& stat_prefix, CgroupLimits& limits) {
+  const auto limit = read_number(folder / limit_file);
+  if (!limit || *limit > max_size) return;  // version 1 writes "no limit" as a huge number
+  const auto stat = [&](const char* key) {
+    return read_field(folder / "memory.stat", stat_prefix + key).value_or(0);
+  };
+  const std::uint64_t used = left_of(read_number(folder / usage_file).value_or(0),
+                                     stat("inactive_file") + stat("active_file"));
+  tighten(limits.memory, *limit);
+  tighten(limits.memory_left, left_of(*limit, used));
+}
+
+void read_cpu_quota(const fs::path& folder, CgroupLimits& limits) {
+  auto quota = read_number(folder / "cpu.cfs_quota_us");
+  auto period = read_number(folder / "cpu.cfs_period_us");
+  if (const auto words = split(read_text(folder / "cpu.max").value_or(""), " ");
+      words.size() == 2) {
+    quota = read_number(folder / "cpu.max");
+    period = std::stoull(words[1]);
+  }
+  if (quota && period) {
+    tighten(limits.cpus, static_cast<double>(*quota) / static_cast<double>(*period));
+  }
+}
+
+}  // namespace
+
+CgroupLimits cgroup_limits(const fs::path& root) {
+  CgroupLimits limits;
+  for (const fs::path& folder : cgroup_folders(root)) {
+    read_memory_limit(folder, "memory.max", "memory.current", "", limits);
+    read_memory_limit(folder, "memory.high", "memory.current", "", limits);
+    read_memory_limit(folder, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_", limits);
+    read_cpu_quota(folder, limits);
+  }
+  return limits;
+}
+
+std::uint64_t available_memory(const fs::path& root) {
+  const auto available = read_field(root / "proc/meminfo", "MemAvailable");
+  if (!available) throw std::runtime_error("cannot read MemAvailable; is /proc mounted?");
+  return std::min(*available, cgroup_limits(root).memory_left.value_or(*available));
+}
+
+std::optional<std::uint64_t> address_space_left() {
+  std::optional<std::uint64_t> left;
+  for (const auto& [resource, used] : {std::pair{RLIMIT_AS, "VmSize"}, {RLIMIT_DATA, "VmData"}}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+    tighten(left, left_of(limit.rlim_cur, read_field("/proc/self/status", used).value_or(0)));
+  }
+  return left;
+}
+
+}  // namespace nodebench

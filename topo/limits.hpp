@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+namespace nodebench {
+
+// `root` is where /proc and /sys are found.
+
+/// The tightest limits of this process's cgroup and its ancestors, in either cgroup version.
+struct CgroupLimits {
+  std::optional<std::uint64_t> memory{};
+  std::optional<std::uint64_t> memory_left{};  ///< counting file cache as free
+  std::optional<double> cpus{};                ///< the CPU time quota
+};
+
+CgroupLimits cgroup_limits(const std::filesystem::path& root = "/");
+
+/// What the kernel and the cgroup could give without swapping.
+std::uint64_t available_memory(const std::filesystem::path& root = "/");
+
+std::optional<std::uint64_t> address_space_left();
+
+}  // namespace nodebench

@@ -1,0 +1,98 @@
+#include "topo/team.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+#include <sched.h>
+
+#include <chrono>
+#include <cstring>
+#include <exception>
+#include <stdexcept>
+
+#include "topo/affinity.hpp"
+
+namespace nodebench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// What one thread notes inside the region, where nothing may be thrown.
+struct alignas(128) Note {
+  int bind_error = 0;
+  int first_cpu = -1;
+  int last_cpu = -1;
+  Clock::time_point start;
+  Clock::time_point stop;
+  std::exception_ptr error;
+};
+
+}  // namespace
+
+Team::Team(Placement placement)
+    : placement_(std::move(placement)), callers_cpus_(thread_cpus()), seen_cpus_(size()) {
+  omp_set_dynamic(0);
+}
+
+// The mask was valid a moment ago, and a destructor could do nothing about a refusal.
+Team::~Team() { static_cast<void>(bind_thread(callers_cpus_)); }
+
+double Team::run(const Body& body) {
+  const auto cpus_of = [this](int thread) {
+    return placement_.pinned ? IdList{placement_.cpus[thread]} : placement_.cpus;
+  };
+  std::vector<Note> notes(size());
+  int started = 0;
+#pragma omp parallel num_threads(size())
+  {
+    const int thread = omp_get_thread_num();
+    if (thread == 0) started = omp_get_num_threads();
+    if (omp_get_num_threads() == size()) {
+      // Bound in every region, since OpenMP may hand a number to another thread.
+      Note& note = notes[thread];
+      note.bind_error = bind_thread(cpus_of(thread));
+      note.first_cpu = sched_getcpu();
+      barrier();
+      note.start = Clock::now();
+      try {
+        body(thread);
+      } catch (...) {
+        note.error = std::current_exception();
+      }
+      note.stop = Clock::now();
+      note.last_cpu = sched_getcpu();
+    }
+  }
+  if (started != size()) {
+    throw std::runtime_error(fmt::format(
+        "OpenMP started {} of {} threads; unset OMP_THREAD_LIMIT, or use fewer", started, size()));
+  }
+
+  Clock::time_point start = notes[0].start;
+  Clock::time_point stop = notes[0].stop;
+  for (int thread = 0; thread < size(); ++thread) {
+    const Note& note = notes[thread];
+    const IdList cpus = cpus_of(thread);
+    if (note.error) std::rethrow_exception(note.error);
+    if (note.bind_error != 0 && placement_.pinned) {
+      throw std::runtime_error(fmt::format("cannot pin thread {} to CPU {}: {}; try --pin none",
+                                           thread, cpus[0], std::strerror(note.bind_error)));
+    }
+    for (const int cpu : {note.first_cpu, note.last_cpu}) {
+      if (placement_.pinned && cpu != cpus[0]) {
+        throw std::runtime_error(fmt::format(
+            "thread {} was pinned to CPU {} but ran on {}; something else changes our affinity",
+            thread, cpus[0], cpu));
+      }
+      if (!contains(seen_cpus_[thread], cpu)) seen_cpus_[thread].push_back(cpu);
+    }
+    start = std::min(start, note.start);
+    stop = std::max(stop, note.stop);
+  }
+  return std::chrono::duration<double>(stop - start).count();
+}
+
+void Team::barrier() {
+#pragma omp barrier
+}
+
+}  // namespace nodebench

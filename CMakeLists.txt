@@ -13,6 +13,8 @@ add_subdirectory(common)
 add_subdirectory(results)
 add_subdirectory(topo)
 add_subdirectory(harness)
+add_subdirectory(membw)
+add_subdirectory(cache)
 
 if(NODEBENCH_TESTS)
   enable_testing()

@@ -1,0 +1,76 @@
+"""membw and cache_sweep beside the best matching kernel of likwid-bench."""
+
+import json
+import re
+import shutil
+from functools import cache
+
+from pairs import BIN, Contest, our_figure, output_of
+
+# likwid's `stream` is STREAM's triad; its `triad` has four arrays. `_mem` means streaming stores.
+KERNELS = {
+    "triad": r"stream_mem(_sse|_avx|_avx512)?(_fma)?",
+    "copy": r"copy_mem(_sse|_avx|_avx512)?",
+    "read": r"(load|load_mem|sum)(_sse|_avx|_avx512|_sve)?",
+}
+
+
+def bandwidth(kernel: str, footprint: int, threads: int, iterations: int) -> float:
+    # -W makes each thread touch its own part first. Left to choose the iterations, it takes seconds.
+    group = (
+        f"N:{footprint}B:{threads}" if footprint < 2**31 else f"N:{footprint // 1000}kB:{threads}"
+    )
+    # Without this tunable it gets small pages where the system's default is madvise.
+    text = output_of(
+        ["likwid-bench", "-t", kernel, "-W", group, "-i", str(iterations)],
+        GLIBC_TUNABLES="glibc.malloc.hugetlb=1",
+    )
+    return float(re.findall(r"^MByte/s:\s*(\S+)", text, re.MULTILINE)[0]) / 1e3
+
+
+@cache
+def best_kernel(pattern: str, footprint: int, threads: int, iterations: int) -> str:
+    names = [line.split()[0] for line in output_of(["likwid-bench", "-a"]).splitlines() if line]
+    rates = {}
+    for name in filter(re.compile(pattern).fullmatch, names):
+        try:
+            rates[name] = max(bandwidth(name, footprint, threads, iterations) for _ in range(2))
+        except RuntimeError:  # this CPU lacks its instructions
+            continue
+    best = max(rates, key=rates.__getitem__)
+    print(f"likwid-bench's best: {best}")
+    return best
+
+
+def contest(title: str, kernel: str, command: list[str], at_least: float) -> Contest:
+    case = json.loads(output_of([*command, "--plan", "--benchmark_format=json"]))["cases"][0]
+    footprint, threads = case["footprint_bytes"], case["threads"]
+    iterations = (10**10 if footprint > 10**8 else 4 * 10**10) * threads // footprint + 1
+    work = (footprint, threads, iterations)
+    return Contest(
+        title,
+        "GB/s",
+        lambda: our_figure(command, "bytes_per_second") / 1e9,
+        lambda: bandwidth(best_kernel(KERNELS[kernel], *work), *work),
+        at_least,
+    )
+
+
+def from_memory(kernel: str) -> Contest:
+    name = "membw/read" if kernel == "read" else f"membw/{kernel}/stores:streaming"
+    command = [str(BIN / "membw"), f"--benchmark_filter=^{name}$"]
+    return contest(f"likwid {kernel} memory", kernel, command, 0.97)
+
+
+def from_cache(level: int) -> Contest:
+    caches = json.loads(output_of([BIN / "node_topo", "--json"]))["machine"]["caches"]
+    size = next(cache["bytes"] for cache in caches if cache["level"] == level) // 2
+    command = [str(BIN / "cache_sweep"), f"--min={size}", f"--max={size}"]
+    command += ["--benchmark_filter=read/scope:core", "--benchmark_min_time=0.1"]
+    return contest(f"likwid read L{level}", "read", command, 0.95)
+
+
+def contests() -> list[Contest]:
+    if not shutil.which("likwid-bench"):
+        return []
+    return [*map(from_memory, KERNELS), from_cache(1), from_cache(2)]

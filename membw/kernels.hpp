@@ -1,0 +1,95 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "harness/isa.hpp"
+
+namespace nodebench::membw {
+
+enum class Op { copy, scale, add, triad, write, read, dot };
+enum class Type { f32, f64 };
+enum class Stores { regular, streaming };
+
+struct Kernel {
+  Op op;
+  std::string_view name;
+  int loads;   ///< arrays read: b, then c
+  int stores;  ///< 1 if it writes a; otherwise it returns a sum
+  int flops;   ///< for each element
+
+  constexpr int arrays() const { return loads + stores; }
+};
+
+/// In the order of Op.
+inline constexpr std::array<Kernel, 7> kernels{{
+    {Op::copy, "copy", 1, 1, 0},
+    {Op::scale, "scale", 1, 1, 1},
+    {Op::add, "add", 2, 1, 1},
+    {Op::triad, "triad", 2, 1, 2},
+    {Op::write, "write", 0, 1, 0},
+    {Op::read, "read", 1, 0, 0},
+    {Op::dot, "dot", 2, 0, 2},
+}};
+
+constexpr const Kernel& kernel_of(Op op) { return kernels[static_cast<std::size_t>(op)]; }
+
+/// What a storing kernel puts in a[i].
+template <class T>
+constexpr T stored_value(Op op, T b, T c, T s) {
+  switch (op) {
+    case Op::copy:
+      return b;
+    case Op::scale:
+      return s * b;
+    case Op::add:
+      return b + c;
+    case Op::triad:
+      return b + s * c;
+    default:
+      return s;
+  }
+}
+
+/// The scalar of a pass. It changes, so that what a pass leaves tells which one it was.
+template <class T>
+constexpr T scalar_of(std::int64_t pass) {
+  return static_cast<T>(2 + pass % 5);
+}
+
+/// `dot` sums this many products in the element type before it moves them to a 64-bit integer.
+inline constexpr std::size_t dot_block = 4096;
+
+/// Each starts on a 256-byte boundary.
+struct Arrays {
+  void* a = nullptr;
+  const void* b = nullptr;
+  const void* c = nullptr;
+  std::size_t elements = 0;
+};
+
+/// Makes `passes` passes over the arrays. `dot` returns the sum of all its products, and `read` the
+/// sum of all it read as 32-bit words, modulo 2^32: integer additions keep up with any cache.
+using KernelFunction = std::uint64_t (*)(const Arrays& arrays, std::int64_t passes);
+
+/// Isa::compiler has only regular stores.
+KernelFunction kernel_function(Op op, Type type, Stores stores, Isa isa);
+KernelFunction plain_kernel(Op op, Type type);
+
+/// `Loop<op, Args...>::run`, for an `op` known only at run time.
+template <template <Op, class...> class Loop, class... Args>
+KernelFunction instantiate(Op op) {
+  return [op]<std::size_t... Index>(std::index_sequence<Index...>) {
+    constexpr std::array<KernelFunction, kernels.size()> table{
+        &Loop<kernels[Index].op, Args...>::run...};
+    return table[static_cast<std::size_t>(op)];
+  }(std::make_index_sequence<kernels.size()>());
+}
+
+/// Keeps the compiler from merging passes, which would be free to do with unchanged inputs.
+inline void end_pass() { asm volatile("" ::: "memory"); }
+
+}  // namespace nodebench::membw

@@ -15,6 +15,7 @@ add_subdirectory(topo)
 add_subdirectory(harness)
 add_subdirectory(membw)
 add_subdirectory(cache)
+add_subdirectory(driver)
 
 if(NODEBENCH_TESTS)
   enable_testing()

@@ -35,7 +35,9 @@ Flags setup_flags(Options& options) {
        value_flag("--max-memory", "SIZE", "For the whole host; default 80% of what is available",
                   options.setup.max_memory, parse_size),
        value_flag("--topology", "FILE", "Plan for another machine's hwloc XML",
-                  options.topology_file, parse_text)});
+                  options.topology_file, parse_text),
+       value_flag("--label", "NAME", "Name the machine", options.label, parse_text),
+       tag_flag(options.tags)});
   return flags;
 }
 
@@ -47,8 +49,6 @@ Flags suite_flags(Options& options, const std::string& repetitions_alias) {
   flags.insert(
       flags.end(),
       {switch_flag("--plan", "Print cases, CPUs, memory and skips; measure nothing", options.plan),
-       value_flag("--label", "NAME", "Name the machine", options.label, parse_text),
-       tag_flag(options.tags),
        value_flag("--benchmark_filter", "REGEX", "Only cases that match; -REGEX for the others",
                   options.filter, parse_text),
        switch_flag("--benchmark_list_tests", "Print the names of the cases", options.list),

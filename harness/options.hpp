@@ -27,7 +27,7 @@ struct Options {
   std::map<std::string, std::string> tags{};
 };
 
-/// Those that decide the Setup, which node_topo takes too.
+/// Those that decide the Setup or mark the run, which node_topo takes too.
 Flags setup_flags(Options& options);
 
 /// All of them.

@@ -72,7 +72,12 @@ void settle_plan(Plan& plan, const Setup& setup, const std::optional<std::string
   std::set<std::string> names;  // a size or a layout may have been given twice
   std::erase_if(plan.cases, [&](const Case& c) { return !names.insert(c.name).second; });
   if (filter) apply_filter(plan.cases, *filter);
-  for (Case& c : plan.cases) settle_skip(c, setup);
+  for (Case& c : plan.cases) {
+    settle_skip(c, setup);
+    // Lets a reader of the file tell whether the footprint was out of cache.
+    const auto cache = static_cast<double>(setup.topology.last_level_cache_bytes(c.placement.cpus));
+    if (cache > 0 && setup.world->size() == 1) c.counters.emplace("cache_bytes", cache);
+  }
 
   plan.warnings.insert(plan.warnings.end(), setup.warnings.begin(), setup.warnings.end());
   warn_of_conditions(plan, setup);

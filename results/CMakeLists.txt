@@ -1,7 +1,11 @@
 add_library(nodebench_results STATIC
+  cache_chart.cpp
   csv.cpp
   figure.cpp
+  headlines.cpp
+  read.cpp
   result_file.cpp
   statistics.cpp
+  summary.cpp
   table.cpp)
 target_link_libraries(nodebench_results PUBLIC nodebench_common)

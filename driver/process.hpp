@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace nodebench::driver {
+
+struct Process {
+  std::vector<std::string> command;  ///< run directly, without a shell
+  std::filesystem::path out;         ///< gets its stdout
+  std::filesystem::path errors;      ///< gets its stderr
+  /// Hides from it that a launcher started us, so that it is no task of ours and starts no MPI.
+  bool alone = true;
+};
+
+struct Outcome {
+  int status = 0;        ///< as a shell gives it: 128 + the signal that ended it
+  int interruption = 0;  ///< SIGINT or SIGTERM, if we got one meanwhile and passed it on
+};
+
+/// Runs it to its end, and calls `tick` every ten seconds meanwhile. From the first call on, SIGINT
+/// and SIGTERM reach this process only through an Outcome.
+Outcome run_process(const Process& process, const std::function<void()>& tick = {});
+
+/// Where our executables are: beside this one.
+std::filesystem::path program_path(const std::string& name);
+
+}  // namespace nodebench::driver

@@ -1,0 +1,71 @@
+#include "driver/suites.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "common/text.hpp"
+#include "common/units.hpp"
+
+namespace nodebench::driver {
+namespace {
+
+/// A suite's arguments under each preset.
+struct Suite {
+  const char* program;
+  std::array<std::string, 3> arguments;
+};
+
+/// The side of the first N x N x 64 grid, N a power of two, that is well out of the node's caches.
+int stencil_side(const Json& node) {
+  std::uint64_t cache = 0;
+  for (const Json& kind : node.at("machine").at("caches")) {
+    cache += kind.at("bytes").get<std::uint64_t>() * kind.at("count").get<std::uint64_t>();
+  }
+  if (cache == 0) cache = 4 * mib * node.at("machine").at("cores").get<std::uint64_t>();
+  constexpr std::uint64_t column_bytes = std::uint64_t{6} * 64 * sizeof(float);
+  int side = 256;
+  while (column_bytes * side * side < 6 * cache) side *= 2;
+  return side;
+}
+
+std::vector<Suite> suites(const Json& node) {
+  const int side = stencil_side(node);
+  return {
+      {"membw",
+       {"--scope node,socket,core --benchmark_filter=triad|read --benchmark_min_time=0.05",
+        "--scope node,socket,core", "--scope node,socket,core --type f64,f32"}},
+      {"cache_sweep",
+       {"--points-per-octave 1 --benchmark_filter=latency|read --benchmark_min_time=0.01", "",
+        "--points-per-octave 4"}},
+      {"stencil_sweep",
+       {fmt::format("--min 64 --max {} --points-per-octave 1 --benchmark_min_time=0.05", side),
+        fmt::format("--min 64 --max {}", 2 * side),
+        fmt::format("--min 32 --max {} --points-per-octave 4 --type f32,f64", 2 * side)}},
+  };
+}
+
+}  // namespace
+
+std::string to_string(Preset preset) {
+  return std::array{"quick", "standard", "full"}[static_cast<std::size_t>(preset)];
+}
+
+int rounds_of(Preset preset) { return std::array{3, 5, 7}[static_cast<std::size_t>(preset)]; }
+
+std::vector<Invocation> invocations(Preset preset, const Json& node) {
+  std::vector<Invocation> all;
+  for (const Suite& suite : suites(node)) {
+    all.push_back({suite.program, split(suite.arguments[static_cast<std::size_t>(preset)], " ")});
+  }
+  // Rounds give most of the samples; a few repetitions in each keep one hiccup out of the median.
+  for (Invocation& invocation : all) {
+    invocation.arguments.insert(invocation.arguments.begin(), preset == Preset::quick
+                                                                  ? "--benchmark_repetitions=2"
+                                                                  : "--benchmark_repetitions=3");
+  }
+  return all;
+}
+
+}  // namespace nodebench::driver

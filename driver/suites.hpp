@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+
+namespace nodebench::driver {
+
+enum class Preset { quick, standard, full };
+
+std::string to_string(Preset preset);
+int rounds_of(Preset preset);
+
+/// One process of a round.
+struct Invocation {
+  std::string program;
+  std::vector<std::string> arguments{};
+  std::vector<std::string> launcher{};  ///< the words before the program, if any
+  std::optional<std::string> skip{};
+};
+
+/// What each round runs. `node` is what `node_topo --json` printed.
+std::vector<Invocation> invocations(Preset preset, const Json& node);
+
+}  // namespace nodebench::driver

@@ -1,0 +1,83 @@
+#include "results/cache_chart.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <ranges>
+
+namespace nodebench {
+namespace {
+
+constexpr int height = 3;
+
+/// From the footprint's power of two to the value there.
+using Curve = std::map<int, double>;
+
+Curve curve_of(const std::vector<Figure>& figures, std::string_view cases, const char* counter,
+               double divisor) {
+  Curve curve;
+  for (const Figure& figure : figures) {
+    const double octave = std::log2(figure.counter("footprint_bytes").value_or(0));
+    const double value = figure.counter(counter).value_or(0) / divisor;
+    if (figure.name.starts_with(cases) && value > 0 && octave >= 10 && octave < 50 &&
+        octave == std::floor(octave)) {
+      curve[static_cast<int>(octave)] = value;
+    }
+  }
+  return curve;
+}
+
+/// Bars of eighths of a character, with each value written below its bar.
+std::string draw(const Curve& curve, int first, int last, bool logarithmic) {
+  constexpr std::array blocks{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  const auto [least, most] = std::ranges::minmax(std::views::values(curve));
+  const auto eighths = [&, floor = least / 2, top = most](double value) {
+    const double share =
+        logarithmic ? std::log(value / floor) / std::log(top / floor) : value / top;
+    return std::max(1, static_cast<int>(std::lround(share * 8 * height)));
+  };
+  std::string text;
+  for (int line = height - 1; line >= -1; --line) {
+    for (int octave = first; octave <= last; ++octave) {
+      const auto point = curve.find(octave);
+      if (point == curve.end()) {
+        text += "    ";
+      } else if (line >= 0) {
+        text +=
+            fmt::format(" {0}{0}{0}", blocks[std::clamp(eighths(point->second) - 8 * line, 0, 8)]);
+      } else {
+        text += fmt::format("{:4.{}f}", point->second, point->second < 9.95 ? 1 : 0);
+      }
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string format_cache_chart(const std::vector<Figure>& figures) {
+  const Curve read = curve_of(figures, "cache/read/scope:core/", "bytes_per_second", 1e9);
+  const Curve latency = curve_of(figures, "cache/latency/", "latency_ns", 1);
+  Curve both = read;
+  both.insert(latency.begin(), latency.end());
+  if (both.size() < 2) return "";
+  const int first = both.begin()->first;
+  const int last = both.rbegin()->first;
+
+  std::string text;
+  if (!read.empty()) text += "Read bandwidth of one core, GB/s\n" + draw(read, first, last, false);
+  if (!latency.empty())
+    text += "Latency, ns (logarithmic bars)\n" + draw(latency, first, last, true);
+  for (int octave = first; octave <= last; octave += 2) {
+    const std::string size = fmt::format("{}{}", 1 << (octave % 10), "KMGT"[octave / 10 - 1]);
+    text += fmt::format("{:>{}}", size, octave == first ? 4 : 8);
+  }
+  return text + " bytes\n";
+}
+
+}  // namespace nodebench

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+#include "results/figure.hpp"
+
+namespace nodebench {
+
+/// One of the few figures that characterise a machine.
+struct Headline {
+  std::string key;  ///< stable, for scripts
+  std::string title;
+  double value = 0;
+  std::string unit;
+  bool higher_is_better = true;
+  Figure source;
+};
+
+/// Those that the figures give. `machine` is context.nodebench.machine, for its cache sizes.
+std::vector<Headline> headlines(const std::vector<Figure>& figures, const Json& machine);
+
+/// context.nodebench.headlines.
+Json describe_headlines(const std::vector<Headline>& headlines);
+
+}  // namespace nodebench

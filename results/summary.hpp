@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+#include "results/figure.hpp"
+
+namespace nodebench {
+
+/// A result on one screen: the machine, the headlines, the cache curves, and what went wrong.
+std::string format_summary(const Json& context, const std::vector<Figure>& figures);
+
+}  // namespace nodebench

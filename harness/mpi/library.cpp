@@ -1,0 +1,89 @@
+#include "harness/mpi/library.hpp"
+
+#include <fmt/format.h>
+#include <link.h>
+#include <mpi.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+#include <array>
+#include <nlohmann/json.hpp>
+#include <regex>
+#include <set>
+
+#include "common/task.hpp"
+
+namespace nodebench {
+namespace {
+
+bool is_running() {
+  int initialised = 0;
+  MPI_Initialized(&initialised);
+  return initialised != 0;
+}
+
+/// MPICH and its relatives give many lines, with the paths of their build among them.
+std::string version_text() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return text.data();
+}
+
+/// MPI has no call that names the transport. Open MPI unloads the components that it did not
+/// select, so those that remain tell it; for other libraries these are only the candidates.
+std::set<std::string> transports() {
+  std::vector<std::string> files;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* names) {
+        static_cast<std::vector<std::string>*>(names)->emplace_back(object->dlpi_name);
+        return 0;
+      },
+      &files);
+  const std::regex transport(
+      R"(/(?:mca_((?:pml|mtl|btl)_\w+)|lib(ucp|uct_\w+|fabric|cxi|psm2|mpi_gtl_\w+))\.so)");
+  std::set<std::string> found;
+  std::smatch match;
+  for (const std::string& file : files)
+    if (std::regex_search(file, match, transport)) found.insert(match.str(1) + match.str(2));
+  const std::string version = version_text();
+  if (std::regex_search(version, match, std::regex(R"(Device:\s*(\S+))"))) found.insert(match[1]);
+  return found;
+}
+
+}  // namespace
+
+std::string mpi_library() {
+  const std::string text = version_text();
+  return std::regex_replace(text.substr(0, text.find_first_of(",\n")),
+                            std::regex(R"(\s+Version:\s+|\s+)"), " ");
+}
+
+bool mpi_reports_cuda_support() {
+  if (!is_running()) return false;
+  // With this variable set, Cray's MPI_Init succeeds only if its GPU transport is linked.
+  if (version_text().find("CRAY MPICH") != std::string::npos)
+    return environment_number("MPICH_GPU_SUPPORT_ENABLED") == 1;
+#if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_HAVE_MPI_EXT_CUDA
+  return MPIX_Query_cuda_support() == 1;
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+  int supported = 0;
+  return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;
+#else
+  return false;
+#endif
+}
+
+void describe_mpi(Json& context) {
+  if (!is_running()) return;
+  int version = 0;
+  int subversion = 0;
+  MPI_Get_version(&version, &subversion);
+  Json& mpi = context["mpi"];
+  mpi["library"] = mpi_library();
+  mpi["standard"] = fmt::format("{}.{}", version, subversion);
+  mpi["transport"] = transports();
+}
+
+}  // namespace nodebench

@@ -1,0 +1,64 @@
+#!/bin/bash
+# with-slurm.sh FOLDER COMMAND...: runs COMMAND against a throw-away Slurm of one node, whose state
+# and logs go to FOLDER. It has a network namespace of its own, so no port clashes or is reachable
+# from outside. Needs root, and munged wants FOLDER and its parents searchable by all.
+set -eu
+[ -n "${IN_SLURM_BED:-}" ] || IN_SLURM_BED=1 exec unshare --net "$0" "$@"
+
+ip link set lo up
+ip addr add 127.0.0.2/8 dev lo # getaddrinfo(AI_ADDRCONFIG) wants an address other than 127.0.0.1
+folder=$(realpath -m "$1")
+shift
+mkdir -p "$folder"/{state,spool,tmp}
+export SLURM_CONF=$folder/slurm.conf
+export OMPI_MCA_oob_tcp_if_include=lo # for mpirun inside a job
+cat >"$SLURM_CONF" <<END
+ClusterName=test
+SlurmctldHost=$(hostname -s)(127.0.0.1)
+SlurmctldPort=16817
+SlurmdPort=16818
+SlurmUser=root
+AuthType=auth/munge
+AuthInfo=socket=$folder/munge.sock
+StateSaveLocation=$folder/state
+SlurmdSpoolDir=$folder/spool
+TmpFS=$folder/tmp
+SlurmctldPidFile=$folder/slurmctld.pid
+SlurmdPidFile=$folder/slurmd.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/affinity
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core
+ReturnToService=2
+MailProg=/bin/true
+$(slurmd -C | head -1) NodeAddr=127.0.0.1
+PartitionName=test Nodes=ALL Default=YES State=UP
+END
+
+daemons=() # the latest first, which is the order to stop them in
+start() {
+  "$@" >"$folder/$1.log" 2>&1 &
+  daemons=($! "${daemons[@]}")
+}
+stop_all() {
+  for pid in "${daemons[@]}"; do
+    kill "$pid" 2>/dev/null || true
+    wait "$pid" || true
+  done
+}
+trap stop_all EXIT
+
+[ -f "$folder/munge.key" ] || mungekey -c -k "$folder/munge.key"
+start munged --foreground --key-file="$folder/munge.key" --socket="$folder/munge.sock" \
+  --pid-file="$folder/munge.pid" --seed-file="$folder/munge.seed"
+for _ in $(seq 50); do
+  [ -S "$folder/munge.sock" ] && break
+  sleep 0.1
+done
+start slurmctld -D -c
+start slurmd -D -c
+for _ in $(seq 20); do
+  [ "$(timeout 2 sinfo -h -o %T 2>/dev/null)" = idle ] && break
+  sleep 0.5
+done
+"$@"

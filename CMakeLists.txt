@@ -18,6 +18,7 @@ add_subdirectory(harness/mpi)
 add_subdirectory(membw)
 add_subdirectory(cache)
 add_subdirectory(driver)
+add_subdirectory(stencil)
 
 if(NODEBENCH_TESTS)
   enable_testing()

@@ -6,6 +6,7 @@ add_library(nodebench_results STATIC
   read.cpp
   result_file.cpp
   statistics.cpp
+  stencil_sweep.cpp
   summary.cpp
   table.cpp)
 target_link_libraries(nodebench_results PUBLIC nodebench_common)

@@ -1,0 +1,13 @@
+nodebench_suite(stencil_sweep
+  conclude.cpp convergence.cpp decompose.cpp layouts.cpp options.cpp plan.cpp problem.cpp
+  reference.cpp scheme.cpp sizes.cpp split.cpp verify.cpp workload.cpp
+  cpu/cpu_solver.cpp cpu/diffusion_factors.cpp cpu/plain_kernels.cpp cpu/shape.cpp
+  cpu/simd_horizontal.cpp cpu/simd_vertical.cpp cpu/sweep.cpp)
+target_link_libraries(stencil_sweep_lib PRIVATE OpenMP::OpenMP_CXX)
+
+if(TARGET nodebench_mpi)
+  target_sources(stencil_sweep_lib PRIVATE mpi_exchange.cpp)
+  target_link_libraries(stencil_sweep_lib PUBLIC nodebench_mpi)
+else()
+  target_sources(stencil_sweep_lib PRIVATE no_exchange.cpp)
+endif()

@@ -1,0 +1,51 @@
+#include "stencil/conclude.hpp"
+
+#include <fmt/format.h>
+
+#include <string>
+
+#include "results/stencil_sweep.hpp"
+#include "stencil/layouts.hpp"
+
+namespace nodebench::stencil {
+namespace {
+
+std::string gtbench_block(const Figure& figure, const StencilPoint& point) {
+  const double columns = static_cast<double>(point.nx) * static_cast<double>(point.ny);
+  const double seconds = gtbench_steps * figure.seconds;
+  std::string time = fmt::format("{:g}s", seconds);
+  std::string rate = fmt::format("{:g}", columns / seconds);
+  if (const auto step_low = figure.counter("step_seconds_low")) {
+    const double low = gtbench_steps * *step_low;
+    const double high = gtbench_steps * *figure.counter("step_seconds_high");
+    time += fmt::format(" (95% confidence: {:g}s - {:g}s)", low, high);
+    rate += fmt::format(" (95% confidence: {:g} - {:g})", columns / high, columns / low);
+  }
+  std::string block = "Running GTBENCH\n";
+  const auto line = [&](std::string_view label, std::string_view value) {
+    block += fmt::format("{:26}{}\n", label, value);
+  };
+  line("Domain size:", point.size());
+  line("Floating-point type:", name_value(figure.name, "type") == "f32" ? "float" : "double");
+  line("GridTools backend:", parse_layout(point.layout)->gtbench_name);
+  line("GTBench runtime:", "nodebench");
+  line("Median time:", time);
+  line("Columns per second:", rate);
+  return block;
+}
+
+}  // namespace
+
+Conclusion conclude_sweeps(const std::vector<Figure>& figures, Json& /*context*/) {
+  return {describe_stencil_sweeps(figures)};
+}
+
+Conclusion conclude_as_gtbench(const std::vector<Figure>& figures, Json& /*context*/) {
+  Conclusion conclusion{.replaces_table = true};
+  for (const Figure& figure : figures) {
+    if (const auto point = stencil_point(figure)) conclusion.text += gtbench_block(figure, *point);
+  }
+  return conclusion;
+}
+
+}  // namespace nodebench::stencil

@@ -1,0 +1,251 @@
+#include "stencil/cpu/cpu_solver.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <utility>
+
+#include "common/units.hpp"
+#include "harness/inspect.hpp"
+#include "stencil/cpu/fields.hpp"
+#include "stencil/cpu/flush_subnormals.hpp"
+#include "stencil/cpu/halo.hpp"
+#include "stencil/cpu/sweep.hpp"
+#include "topo/team.hpp"
+
+namespace nodebench::stencil::cpu {
+namespace {
+
+/// Tiles start on cache lines in ifirst, and on whole strips of vectors in both orders.
+template <class T>
+constexpr int grain = line_bytes / sizeof(T);
+
+int field_count(Operator op) { return copies_of_q(op) + (uses_winds(op) ? 3 : 0); }
+
+template <class T>
+Shape shape_for(Order order, const Job& job, const Rect& columns) {
+  const int lanes = kernels_for<T>(job.setup->isa).vertical.lanes;
+  return field_shape(order, columns, job.extent.nz, sizeof(T), lanes);
+}
+
+/// For one thread: whole pages, also where they are 64 KiB, so that they lie on its node.
+template <class T>
+std::size_t scratch_bytes(const Shape& shape, const Kernels<T>& kernels) {
+  return round_up(scratch_size(shape, kernels) * sizeof(T), 64 * kib);
+}
+
+std::uint64_t l2_bytes(const Job& job) {
+  const std::uint64_t bytes = job.setup->topology.cache_bytes(job.placement.cpus.front(), 2);
+  return bytes > 0 ? bytes : mib;
+}
+
+/// The columns that need nothing from other ranks.
+Rect interior_of(const Part& part, Axis slow, int fast_grain) {
+  Rect interior = part.columns;
+  for (const Axis axis : {Axis::x, Axis::y}) {
+    if (!part.neighbours[axis == Axis::x ? Side::west : Side::south]) continue;
+    const int unit = axis == slow ? 1 : fast_grain;
+    const Range all = part.columns.along(axis);
+    interior.along(axis) = {all.begin + std::max(halo, unit),
+                            all.begin + (all.size() - halo) / unit * unit};
+  }
+  return interior;
+}
+
+/// What remains of `outer` around `inner`, which is empty or lies inside it.
+std::array<Rect, 4> rim_of(const Rect& outer, const Rect& inner) {
+  if (inner.empty()) return {outer};
+  return {{{outer.i, {outer.j.begin, inner.j.begin}},
+           {outer.i, {inner.j.end, outer.j.end}},
+           {{outer.i.begin, inner.i.begin}, inner.j},
+           {{inner.i.end, outer.i.end}, inner.j}}};
+}
+
+template <class Step>
+double seconds_of(Step step) {
+  const auto start = std::chrono::steady_clock::now();
+  step();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+template <class T>
+class CpuSolver final : public Solver {
+ public:
+  /// Allocates, and does not communicate.
+  CpuSolver(Order order, const Job& job)
+      : op_(job.op),
+        passes_(passes_of(job.op)),
+        part_(job.part()),
+        kernels_(kernels_for<T>(job.setup->isa)),
+        shape_(shape_for<T>(order, job, part_.columns)),
+        cache_bytes_(l2_bytes(job)),
+        team_(job.placement),
+        tiles_(split_for_threads(part_.columns, team_.size(), slow_axis(order), grain<T>)),
+        halos_are_shared_(std::ranges::any_of(
+            tiles_, [&](const Rect& tile) { return reads_foreign_halo(tile, part_.columns); })),
+        fields_(shape_, field_count(op_), job.placement),
+        scratch_(team_.size() * scratch_bytes(shape_, kernels_), job.placement, team_.size()) {
+    for (int n = 0; n < copies_of_q(op_); ++n) q_[n] = n;
+    // An operator without winds never reads them.
+    if (uses_winds(op_)) winds_ = {copies_of_q(op_), copies_of_q(op_) + 1, copies_of_q(op_) + 2};
+  }
+
+  void connect(ExchangeKind kind) {
+    exchange_ = make_exchange(kind, part_, face_bytes(part_, shape_.nz, sizeof(T)));
+  }
+
+  // Each thread first touches its tile of q and the winds here, and of the other copies of q in the
+  // first step.
+  void load(const Problem& problem) override {
+    constants_ = problem.constants;
+    const Constants& c = constants_;
+    factors_ = factorise_diffusion<T>(c.diffusivity * c.dt / (2 * c.hz * c.hz), shape_.nz);
+    team_.run([&](int thread) {
+      fields_.fill(q_[0], tiles_[thread], problem.q);
+      if (!uses_winds(op_)) return;
+      fields_.fill(winds_[0], tiles_[thread], problem.u);
+      fields_.fill(winds_[1], tiles_[thread], problem.v);
+      fields_.fill(winds_[2], tiles_[thread], problem.w);
+    });
+  }
+
+  Timing advance(std::int64_t steps) override {
+    Timing timing;
+    timing.seconds = team_.run([&](int thread) {
+      const FlushSubnormals flush;
+      std::array<int, 3> q = q_;
+      double exchange_seconds = 0;
+      for (std::int64_t step = 0; step < steps; ++step) {
+        for (const Pass& pass : passes_) exchange_seconds += run_pass(pass, q, thread);
+        std::swap(q[0], q[passes_.back().out]);
+      }
+      if (thread == 0) timing.exchange_seconds = exchange_seconds;
+    });
+    if (steps % 2 == 1) std::swap(q_[0], q_[passes_.back().out]);
+    return timing;
+  }
+
+  void read(int i, int j, std::span<double> column) override { fields_.read(q_[0], i, j, column); }
+
+  double distance_from(const Field& expected) override {
+    std::vector<double> distances(tiles_.size());
+    team_.run(
+        [&](int thread) { distances[thread] = fields_.distance(q_[0], tiles_[thread], expected); });
+    return std::ranges::max(distances);
+  }
+
+  std::vector<Rect> tiles() const override { return tiles_; }
+
+  Findings findings() override {
+    std::vector<OwnedBuffer> buffers;
+    for (const Buffer& buffer : fields_.buffers()) buffers.push_back({&buffer});
+    Findings found = inspect(team_, buffers);
+    found.counters["thread_imbalance"] = imbalance(tiles_);
+    return found;
+  }
+
+ private:
+  /// Returns the seconds that this thread spent on the exchange.
+  double run_pass(const Pass& pass, const std::array<int, 3>& q, int thread) {
+    T* in = fields_[q[pass.in]];
+    const Sweep<T> work{
+        .pass = pass,
+        .constants = constants_,
+        .shape = shape_,
+        .kernels = kernels_,
+        .factors = factors_,
+        .cache_bytes = cache_bytes_,
+        .in = in,
+        .base = fields_[q[pass.base]],
+        .u = fields_[winds_[0]],
+        .v = fields_[winds_[1]],
+        .w = fields_[winds_[2]],
+        .out = fields_[q[pass.out]],
+        .scratch = scratch_.as<T>() + thread * (scratch_.size() / team_.size() / sizeof(T))};
+    if (exchange_ && pass.horizontal != Horizontal::none)
+      return exchange_and_sweep(work, in, thread);
+    Team::barrier();
+    if (pass.horizontal != Horizontal::none) wrap_own_halos(in, tiles_[thread]);
+    sweep(work, tiles_[thread]);
+    return 0;
+  }
+
+  void wrap_own_halos(T* field, const Rect& tile) {
+    wrap_halos(field, shape_, tile, part_);
+    if (halos_are_shared_) Team::barrier();
+  }
+
+  double exchange_and_sweep(const Sweep<T>& work, T* in, int thread) {
+    const Rect& tile = tiles_[thread];
+    const Axis slow = slow_axis(shape_.order);
+    double seconds = seconds_of([&] { pack_edges(work.in, shape_, tile, part_, *exchange_); });
+    Team::barrier();
+    if (thread == 0) seconds += seconds_of([&] { exchange_->start(); });
+    wrap_own_halos(in, tile);
+
+    const Rect early =
+        exchange_->overlaps() ? overlap(tile, interior_of(part_, slow, grain<T>)) : Rect{};
+    // The main thread stops now and then to let the messages advance.
+    const int slices = thread == 0 && !early.empty() ? 4 : 1;
+    for (int n = 0; n < slices; ++n) {
+      Rect slice = early;
+      slice.along(slow) = piece_of(early.along(slow), n, slices);
+      sweep(work, slice);
+      if (n + 1 < slices) seconds += seconds_of([&] { exchange_->progress(); });
+    }
+
+    if (thread == 0) seconds += seconds_of([&] { exchange_->finish(); });
+    Team::barrier();
+    seconds += seconds_of([&] { unpack_halos(in, shape_, tile, part_, *exchange_); });
+    if (halos_are_shared_) Team::barrier();
+    for (const Rect& rest : rim_of(tile, early)) sweep(work, rest);
+    return seconds;
+  }
+
+  Operator op_;
+  std::vector<Pass> passes_;
+  Part part_;
+  Kernels<T> kernels_;
+  Shape shape_;
+  std::uint64_t cache_bytes_;
+  Team team_;
+  std::vector<Rect> tiles_;
+  bool halos_are_shared_;
+  Fields<T> fields_;
+  Buffer scratch_;
+  std::array<int, 3> q_{};  ///< which field is which copy of q
+  std::array<int, 3> winds_{};
+  Constants constants_;
+  DiffusionFactors<T> factors_;
+  std::unique_ptr<Exchange> exchange_;
+};
+
+template <class T>
+Footprint footprint_in(Order order, const Job& job, const Rect& columns) {
+  const Shape shape = shape_for<T>(order, job, columns);
+  const std::uint64_t fields = field_count(job.op) * Fields<T>::bytes_of_one(shape);
+  const std::uint64_t scratch = scratch_bytes(shape, kernels_for<T>(job.setup->isa));
+  return {fields, fields + job.placement.threads * scratch};
+}
+
+template <class T>
+std::unique_ptr<Solver> make_solver_in(Order order, const Job& job) {
+  std::unique_ptr<CpuSolver<T>> solver;
+  job.world().together([&] { solver = std::make_unique<CpuSolver<T>>(order, job); });
+  if (job.ranks.size() > 1) solver->connect(job.exchange);
+  return solver;
+}
+
+}  // namespace
+
+Footprint footprint(Order order, const Job& job, const Rect& columns) {
+  return job.precision == Precision::f32 ? footprint_in<float>(order, job, columns)
+                                         : footprint_in<double>(order, job, columns);
+}
+
+std::unique_ptr<Solver> make_solver(Order order, const Job& job) {
+  return job.precision == Precision::f32 ? make_solver_in<float>(order, job)
+                                         : make_solver_in<double>(order, job);
+}
+
+}  // namespace nodebench::stencil::cpu

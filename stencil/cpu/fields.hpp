@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "stencil/cpu/shape.hpp"
+#include "stencil/problem.hpp"
+#include "topo/buffer.hpp"
+
+namespace nodebench::stencil::cpu {
+
+/// Arrays of one shape. Whoever first writes a part of them decides where its pages go.
+template <class T>
+class Fields {
+ public:
+  Fields(const Shape& shape, int count, const Placement& placement) : shape_(shape) {
+    for (int n = 0; n < count; ++n) {
+      buffers_.emplace_back(bytes_of_one(shape), placement, placement.threads);
+    }
+  }
+
+  static std::size_t bytes_of_one(const Shape& shape) {
+    return shape.size * sizeof(T) + most_fields * stagger_bytes;
+  }
+
+  T* operator[](int n) const {
+    return buffers_[n].template as<T>() + n * stagger_bytes / sizeof(T);
+  }
+  const std::vector<Buffer>& buffers() const { return buffers_; }
+
+  void fill(int n, const Rect& rect, const Field& field) const {
+    std::vector<double> column(shape_.nz);
+    const Index stride = shape_.k_stride();
+    for_each_column(rect, [&](int i, int j) {
+      field(i, j, column);
+      T* target = (*this)[n] + shape_.at(i, j);
+      for (int k = 0; k < shape_.nz; ++k) target[k * stride] = static_cast<T>(column[k]);
+    });
+  }
+
+  void read(int n, int i, int j, std::span<double> column) const {
+    const T* source = (*this)[n] + shape_.at(i, j);
+    for (int k = 0; k < shape_.nz; ++k) column[k] = source[k * shape_.k_stride()];
+  }
+
+  /// The largest absolute difference; infinite for a NaN.
+  double distance(int n, const Rect& rect, const Field& field) const {
+    std::vector<double> expected(shape_.nz);
+    std::vector<double> found(shape_.nz);
+    double largest = 0;
+    for_each_column(rect, [&](int i, int j) {
+      field(i, j, expected);
+      read(n, i, j, found);
+      largest = std::max(largest, column_distance(found, expected));
+    });
+    return largest;
+  }
+
+ private:
+  /// Each array starts so much further into its page than the one before, so that the same point of
+  /// all of them does not fall in one cache set.
+  static constexpr std::size_t stagger_bytes = std::size_t{11} * line_bytes;
+  static constexpr std::size_t most_fields = 6;
+
+  /// In the order of memory.
+  template <class Visit>
+  void for_each_column(const Rect& rect, Visit visit) const {
+    const Axis slow = slow_axis(shape_.order);
+    for (int a = rect.along(slow).begin; a < rect.along(slow).end; ++a) {
+      for (int b = rect.along(other(slow)).begin; b < rect.along(other(slow)).end; ++b) {
+        slow == Axis::x ? visit(a, b) : visit(b, a);
+      }
+    }
+  }
+
+  Shape shape_;
+  std::vector<Buffer> buffers_;
+};
+
+}  // namespace nodebench::stencil::cpu

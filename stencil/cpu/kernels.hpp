@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "harness/isa.hpp"
+#include "stencil/cpu/shape.hpp"
+
+// The kernels know no layout. The horizontal ones run along contiguous memory, whichever axis that
+// is. The vertical ones solve a strip of columns that lie side by side, one in each lane; kfirst
+// transposes its columns into such a strip and back.
+
+namespace nodebench::stencil::cpu {
+
+/// `count` runs of `length` values, which a kernel rounds up to whole vectors.
+template <class T>
+struct Runs {
+  const T* in;
+  const T* base;
+  const T* u;
+  const T* v;
+  T* out;
+  Index count;
+  Index length;
+  Index pitch;
+  Index i_stride;
+  Index j_stride;
+  T x_factor;  ///< diffusion: D dt / h^2; advection: tau / h
+  T y_factor;
+  Index ahead;  ///< from a point to one whose turn comes soon, for prefetching
+};
+
+template <class T>
+struct HorizontalKernels {
+  void (*diffuse)(const Runs<T>&);
+  void (*advect)(const Runs<T>&);
+};
+
+/// Memory to prefetch during a solve, which by itself would leave the memory system idle.
+template <class T>
+struct Upcoming {
+  std::array<const T*, 3> fields;
+  Index stride;  ///< for each level
+};
+
+/// `width` columns, a multiple of the lanes, with their levels `stride` apart.
+template <class T>
+struct Strip {
+  const T* in;
+  const T* w;
+  T* out;
+  Index stride;
+  int width;
+  int nz;
+  T* scratch;  ///< 3 * nz * the strip width
+  Upcoming<T> upcoming;
+};
+
+// Both solves are for the change x of a column, which loses less to rounding than its new values.
+// They take the top value X as a parameter. Going up, they bring each level to the form
+//
+//     x[k] = y[k] + z[k] X + n[k] x[k+1]
+//
+// and sum x[0] = sum of (n[0] ... n[k-1]) (y[k] + z[k] X) on the way. The top row then gives X, and
+// one sweep down finishes.
+
+/// Vertical diffusion has the same matrix in every column, so it is factorised once.
+template <class T>
+struct DiffusionFactors {
+  struct Level {
+    T n;
+    T z;
+    T weight;  ///< of y[k] in x[0]
+  };
+  std::vector<Level> levels;  ///< all but the top
+  T top = 0;                  ///< X = top * (second difference + y[nz-2] + the sum for x[0])
+};
+
+/// `alpha` is D dt / (2 hz^2).
+template <class T>
+DiffusionFactors<T> factorise_diffusion(double alpha, int nz);
+
+template <class T>
+struct VerticalKernels {
+  int lanes;
+  int strip_width;  ///< the most that one call takes
+  /// Adds to `out` what w does to `in`; `sigma` is 4 hz / tau.
+  void (*advect)(const Strip<T>&, T sigma);
+  /// Diffuses `out` in place.
+  void (*diffuse)(const Strip<T>&, const DiffusionFactors<T>&);
+  /// Rows and columns are multiples of the lanes, and count in `source`.
+  void (*transpose)(const T* source, Index source_stride, T* target, Index target_stride, int rows,
+                    int columns);
+};
+
+template <class T>
+struct Kernels {
+  HorizontalKernels<T> horizontal;
+  VerticalKernels<T> vertical;
+};
+
+template <class T>
+HorizontalKernels<T> simd_horizontal_kernels(Isa isa);
+template <class T>
+VerticalKernels<T> simd_vertical_kernels(Isa isa);
+template <class T>
+Kernels<T> plain_kernels();
+
+template <class T>
+Kernels<T> kernels_for(Isa isa) {
+  if (isa == Isa::compiler) return plain_kernels<T>();
+  return {simd_horizontal_kernels<T>(isa), simd_vertical_kernels<T>(isa)};
+}
+
+}  // namespace nodebench::stencil::cpu

@@ -1,0 +1,46 @@
+#include "stencil/cpu/shape.hpp"
+
+#include <algorithm>
+
+namespace nodebench::stencil::cpu {
+namespace {
+
+Index up_to(Index value, Index multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+/// An odd number of lines visits every set of a cache before it comes back to the first.
+Index odd_lines(Index values, Index line) { return (up_to(values, line) / line | 1) * line; }
+
+}  // namespace
+
+Shape field_shape(Order order, const Rect& columns, int nz, std::size_t value_bytes, int lanes) {
+  const auto line = static_cast<Index>(line_bytes / value_bytes);
+  const Index width = columns.along(other(slow_axis(order))).size();
+  Shape shape{order, columns, nz};
+  if (order == Order::ifirst) {
+    // A run starts on a line, so its west halo lies in the padding of the run before.
+    shape.pitch = odd_lines(width + Index{2} * halo, line);
+    shape.plane = odd_lines(shape.pitch * nz, line);
+    shape.first = line;
+  } else {
+    // A line more on each short column would be a large share of the traffic, and few short
+    // columns meet in a set.
+    shape.pitch = up_to(nz, lanes);
+    if (shape.pitch % (16 * line) == 0) shape.pitch += line;
+    shape.first = up_to(halo * shape.pitch, line);
+    shape.plane =
+        odd_lines(shape.first + std::max(width + halo, up_to(width, line)) * shape.pitch, line);
+  }
+  shape.first += halo * shape.plane;
+  shape.size = (columns.along(slow_axis(order)).size() + Index{2} * halo) * shape.plane + line;
+  return shape;
+}
+
+Shape packed_shape(Order order, const Rect& columns, int nz) {
+  Shape shape{order, columns, nz};
+  shape.pitch = shape.run_length(columns);
+  shape.plane = shape.pitch * shape.runs(columns);
+  shape.size = columns.columns() * nz;
+  return shape;
+}
+
+}  // namespace nodebench::stencil::cpu

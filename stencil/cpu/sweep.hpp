@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "stencil/cpu/kernels.hpp"
+#include "stencil/cpu/shape.hpp"
+#include "stencil/problem.hpp"
+#include "stencil/scheme.hpp"
+
+namespace nodebench::stencil::cpu {
+
+/// One pass as one thread sees it. All the fields have the same shape.
+template <class T>
+struct Sweep {
+  const Pass& pass;
+  const Constants& constants;
+  const Shape& shape;
+  const Kernels<T>& kernels;
+  const DiffusionFactors<T>& factors;
+  std::uint64_t cache_bytes;  ///< of the thread's L2
+  const T* in;
+  const T* base;
+  const T* u;
+  const T* v;
+  const T* w;
+  T* out;
+  T* scratch;
+};
+
+/// Computes `rect`, whose start on the fast axis is a whole number of cache lines of values from
+/// the field's. So must its end be, unless it is the field's end, where the padding is overwritten.
+template <class T>
+void sweep(const Sweep<T>& work, const Rect& rect);
+
+/// The values that `Sweep::scratch` must hold.
+template <class T>
+std::size_t scratch_size(const Shape& shape, const Kernels<T>& kernels);
+
+}  // namespace nodebench::stencil::cpu

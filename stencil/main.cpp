@@ -1,0 +1,14 @@
+#include "harness/suite.hpp"
+#include "stencil/options.hpp"
+#include "stencil/plan.hpp"
+
+int main(int argc, char** argv) {
+  using namespace nodebench;
+  stencil::Options options;
+  const Suite suite{
+      .command = {"stencil_sweep", "The rate of an advection-diffusion stencil over grid sizes",
+                  stencil::stencil_flags(options)},
+      .plan = [&](const Setup& setup) { return stencil::make_plan(options, setup); },
+      .repetitions_alias = "--runs"};
+  return run_suite(suite, argc, argv);
+}

@@ -1,0 +1,208 @@
+// MPI's default error handler ends the job, so no call here returns an error.
+
+#include <mpi.h>
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "common/units.hpp"
+#include "stencil/exchange.hpp"
+
+namespace nodebench::stencil {
+namespace {
+
+/// A message is tagged with the side that it leaves by, since two sides can have one neighbour.
+int tag_of(Side side) { return static_cast<int>(side); }
+
+/// Faces travel as messages between private boxes.
+class MessageExchange : public Exchange {
+ public:
+  MessageExchange(const Part& part, const PerSide<std::size_t>& bytes, bool blocking)
+      : neighbours_(part.neighbours), blocking_(blocking) {
+    for (const Side side : all_sides) {
+      outboxes_[side].resize(bytes[side]);
+      inboxes_[side].resize(bytes[side]);
+    }
+    requests_.fill(MPI_REQUEST_NULL);
+  }
+
+  std::byte* outbox(Side side) override { return outboxes_[side].data(); }
+  const std::byte* inbox(Side side) override { return inboxes_[side].data(); }
+
+  void start() override {
+    MPI_Request* request = requests_.data();
+    for (const Side to : all_sides) {
+      if (!neighbours_[to]) continue;
+      const Side from = opposite(to);
+      const auto out_bytes = static_cast<int>(outboxes_[to].size());
+      const auto in_bytes = static_cast<int>(inboxes_[from].size());
+      if (blocking_) {
+        MPI_Sendrecv(outboxes_[to].data(), out_bytes, MPI_BYTE, *neighbours_[to], tag_of(to),
+                     inboxes_[from].data(), in_bytes, MPI_BYTE, *neighbours_[from], tag_of(to),
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      } else {
+        MPI_Irecv(inboxes_[from].data(), in_bytes, MPI_BYTE, *neighbours_[from], tag_of(to),
+                  MPI_COMM_WORLD, request++);
+        MPI_Isend(outboxes_[to].data(), out_bytes, MPI_BYTE, *neighbours_[to], tag_of(to),
+                  MPI_COMM_WORLD, request++);
+      }
+    }
+  }
+
+  void progress() override {
+    int done = 0;
+    MPI_Testall(request_count, requests_.data(), &done, statuses_.data());
+  }
+
+  void finish() override { MPI_Waitall(request_count, requests_.data(), statuses_.data()); }
+
+  bool overlaps() const override { return !blocking_; }
+
+ private:
+  static constexpr int request_count = 2 * all_sides.size();
+
+  PerSide<std::optional<int>> neighbours_;
+  bool blocking_;
+  PerSide<std::vector<std::byte>> outboxes_;
+  PerSide<std::vector<std::byte>> inboxes_;
+  std::array<MPI_Request, request_count> requests_{};
+  std::array<MPI_Status, request_count> statuses_{};
+};
+
+/// The ranks on this host.
+class Host {
+ public:
+  Host() { MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &comm_); }
+  ~Host() { MPI_Comm_free(&comm_); }
+  Host(const Host&) = delete;
+  Host& operator=(const Host&) = delete;
+
+  MPI_Comm comm() const { return comm_; }
+
+  /// The number here of a rank of the world, if it is here.
+  std::optional<int> find(std::optional<int> world_rank) const {
+    if (!world_rank) return std::nullopt;
+    MPI_Group world = MPI_GROUP_NULL;
+    MPI_Group host = MPI_GROUP_NULL;
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Comm_group(comm_, &host);
+    int rank = MPI_UNDEFINED;
+    MPI_Group_translate_ranks(world, 1, &*world_rank, host, &rank);
+    MPI_Group_free(&world);
+    MPI_Group_free(&host);
+    return rank == MPI_UNDEFINED ? std::nullopt : std::optional(rank);
+  }
+
+ private:
+  MPI_Comm comm_ = MPI_COMM_NULL;
+};
+
+/// Memory that the other ranks of a host can read.
+class Window {
+ public:
+  Window(const Host& host, std::size_t bytes) {
+    // Each rank's part may then lie on its own NUMA node.
+    MPI_Info info = MPI_INFO_NULL;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "alloc_shared_noncontig", "true");
+    MPI_Win_allocate_shared(static_cast<MPI_Aint>(bytes), 1, info, host.comm(),
+                            static_cast<void*>(&mine_), &window_);
+    MPI_Info_free(&info);
+    MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
+  }
+  ~Window() {
+    MPI_Win_unlock_all(window_);
+    MPI_Win_free(&window_);
+  }
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+
+  std::byte* mine() const { return mine_; }
+  const std::byte* of(int host_rank) const {
+    MPI_Aint bytes = 0;
+    int unit = 0;
+    std::byte* base = nullptr;
+    MPI_Win_shared_query(window_, host_rank, &bytes, &unit, static_cast<void*>(&base));
+    return base;
+  }
+  void sync() const { MPI_Win_sync(window_); }
+
+ private:
+  MPI_Win window_ = MPI_WIN_NULL;
+  std::byte* mine_ = nullptr;
+};
+
+/// A neighbour on this host unpacks straight from our outbox, and our message to it is empty: it
+/// only says that the box is full. Two boxes take turns, so no answer is needed. The neighbour has
+/// emptied one by the time it sends the message that we wait for before we fill that box again.
+class SharedExchange final : public Exchange {
+ public:
+  SharedExchange(const Part& part, const PerSide<std::size_t>& bytes) {
+    PerSide<std::size_t> message_bytes = bytes;
+    PerSide<std::uint64_t> offsets;
+    std::size_t size = 0;
+    for (const Side side : all_sides) {
+      near_[side] = host_.find(part.neighbours[side]);
+      overlaps_ = overlaps_ || (part.neighbours[side] && !near_[side]);
+      if (!near_[side]) continue;
+      message_bytes[side] = 0;
+      box_bytes_[side] = round_up(bytes[side], 128);
+      offsets[side] = size;
+      size += 2 * box_bytes_[side];
+    }
+    window_.emplace(host_, size);
+    messages_.emplace(part, message_bytes, false);
+
+    for (const Side to : all_sides) {
+      const Side from = opposite(to);
+      std::uint64_t theirs = 0;
+      MPI_Sendrecv(&offsets[to], 1, MPI_UINT64_T, near_[to].value_or(MPI_PROC_NULL), tag_of(to),
+                   &theirs, 1, MPI_UINT64_T, near_[from].value_or(MPI_PROC_NULL), tag_of(to),
+                   host_.comm(), MPI_STATUS_IGNORE);
+      if (near_[to]) outboxes_[to] = window_->mine() + offsets[to];
+      if (near_[from]) inboxes_[from] = window_->of(*near_[from]) + theirs;
+    }
+  }
+
+  std::byte* outbox(Side side) override {
+    return near_[side] ? outboxes_[side] + turn_ * box_bytes_[side] : messages_->outbox(side);
+  }
+  const std::byte* inbox(Side side) override {
+    return near_[side] ? inboxes_[side] + (1 - turn_) * box_bytes_[side] : messages_->inbox(side);
+  }
+
+  void start() override {
+    window_->sync();
+    messages_->start();
+    turn_ = 1 - turn_;
+  }
+  void progress() override { messages_->progress(); }
+  void finish() override {
+    messages_->finish();
+    window_->sync();
+  }
+
+  bool overlaps() const override { return overlaps_; }
+
+ private:
+  Host host_;
+  PerSide<std::optional<int>> near_;
+  bool overlaps_ = false;
+  PerSide<std::size_t> box_bytes_;
+  std::optional<Window> window_;
+  std::optional<MessageExchange> messages_;
+  PerSide<std::byte*> outboxes_;
+  PerSide<const std::byte*> inboxes_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Exchange> make_exchange(ExchangeKind kind, const Part& part,
+                                        const PerSide<std::size_t>& bytes) {
+  if (kind == ExchangeKind::shared) return std::make_unique<SharedExchange>(part, bytes);
+  return std::make_unique<MessageExchange>(part, bytes, kind == ExchangeKind::blocking);
+}
+
+}  // namespace nodebench::stencil

@@ -1,0 +1,149 @@
+#include "stencil/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "common/units.hpp"
+#include "stencil/conclude.hpp"
+#include "stencil/convergence.hpp"
+#include "stencil/decompose.hpp"
+#include "stencil/workload.hpp"
+
+namespace nodebench::stencil {
+namespace {
+
+/// The cases that differ only in size.
+struct Series {
+  const Layout* layout;
+  Precision precision;
+  Operator op;
+  ExchangeKind exchange;
+  const NamedPlacement* team;
+};
+
+std::vector<Series> series_of(const Options& options, const Setup& setup) {
+  const std::vector<Precision> precisions =
+      options.precisions.empty() ? std::vector{Precision::f32} : options.precisions;
+  const std::vector<Operator> operators =
+      options.operators.empty() ? std::vector{Operator::step} : options.operators;
+  std::vector<Series> all;
+  for (const Layout* layout : layouts_of(options)) {
+    for (const Precision precision : precisions) {
+      for (const Operator op : operators) {
+        for (const ExchangeKind exchange : options.exchanges) {
+          for (const NamedPlacement& team : setup.teams) {
+            all.push_back({layout, precision, op, exchange, &team});
+          }
+        }
+      }
+    }
+  }
+  return all;
+}
+
+std::optional<int> steps_of(const Options& options) {
+  return options.gtbench_output ? options.steps.value_or(gtbench_steps) : options.steps;
+}
+
+std::string name_of(const Options& options, const Series& series, const Job& job) {
+  std::string name =
+      fmt::format("stencil/{}/type:{}/nx:{}/ny:{}/nz:{}", series.layout->name,
+                  to_string(job.precision), job.extent.nx, job.extent.ny, job.extent.nz);
+  if (job.op != Operator::step) name += "/operator:" + to_string(job.op);
+  if (const auto steps = steps_of(options)) name += fmt::format("/steps:{}", *steps);
+  if (job.ranks.size() > 1) {
+    name += fmt::format("/ranks:{}", job.ranks.size());
+    if (options.cart_dims) name += fmt::format("/cart:{}x{}", job.ranks.px, job.ranks.py);
+    if (options.weak_scaling) name += "/scaling:weak";
+    if (job.exchange != default_exchange) name += "/exchange:" + to_string(job.exchange);
+  }
+  return name + series.team->keys;
+}
+
+PerSide<std::size_t> faces_of(const Job& job, int rank) {
+  return face_bytes(part_of(job.extent, job.ranks, rank), job.extent.nz, bytes_of(job.precision));
+}
+
+void add_memory(Case& planned, const Layout& layout, const Job& job) {
+  for (int rank = 0; rank < job.ranks.size(); ++rank) {
+    const Rect columns = part_of(job.extent, job.ranks, rank).columns;
+    planned.footprint_bytes += layout.footprint(job, columns).field_bytes;
+  }
+  planned.host_bytes = layout.footprint(job, job.part().columns).host_bytes;
+  for (const std::size_t bytes : faces_of(job, job.world().rank()).values) {
+    *planned.host_bytes += boxes_per_side * bytes;
+  }
+}
+
+void add_messages(Case& planned, const Job& job) {
+  // The last rank has the largest part.
+  const auto faces = faces_of(job, job.world().size() - 1).values;
+  const std::size_t largest = std::ranges::max(faces);
+  const int refreshes = halo_refreshes(job.op);
+  planned.counters["ranks_x"] = job.ranks.px;
+  planned.counters["ranks_y"] = job.ranks.py;
+  planned.counters["messages_per_step"] = static_cast<double>(
+      refreshes * std::ranges::count_if(faces, [](std::size_t bytes) { return bytes > 0; }));
+  planned.counters["message_bytes"] = refreshes > 0 ? static_cast<double>(largest) : 0;
+  if (largest > std::numeric_limits<int>::max()) {
+    planned.skip = fmt::format("a halo message would be {}, and the limit is 2 GiB: use more ranks",
+                               format_bytes(largest));
+  }
+}
+
+Case make_case(const Options& options, const Series& series, const Decomposition& domain,
+               const Setup& setup) {
+  const Job job{.extent = domain.extent,
+                .precision = series.precision,
+                .op = series.op,
+                .ranks = domain.ranks,
+                .exchange = series.exchange,
+                .placement = series.team->placement,
+                .setup = &setup};
+  const Work work = work_of(job.op);
+  const double points = job.extent.points();
+  Case planned{
+      .name = name_of(options, series, job),
+      .placement = job.placement,
+      .bytes = points * work.values * static_cast<double>(bytes_of(job.precision)),
+      .flops = points * work.flops,
+      .items = points,
+      .rates = {{"columns_per_second", points / job.extent.nz / gtbench_steps}},
+      .iterations = steps_of(options),
+      .skip = domain.obstacle,
+      .make_workload = [job, layout = series.layout, restart = steps_of(options).has_value()] {
+        return make_workload(layout->make_solver(job), job, restart);
+      }};
+  if (domain.obstacle) return planned;
+  add_memory(planned, *series.layout, job);
+  if (job.ranks.size() > 1) add_messages(planned, job);
+  return planned;
+}
+
+}  // namespace
+
+Plan make_plan(const Options& options, const Setup& setup) {
+  if (options.convergence) return plan_convergence(options, setup);
+  Plan plan;
+  const std::vector<Extent> sizes = extents_of(options.sizes);
+  std::set<std::string> names;
+  for (const Series& series : series_of(options, setup)) {
+    for (const Extent& size : sizes) {
+      const Decomposition domain =
+          decompose(options, size, setup.world->size(), series.layout->slow);
+      // The small end of a sweep is only skipped.
+      if (domain.obstacle && size == sizes.back()) throw UsageError(*domain.obstacle);
+      Case planned = make_case(options, series, domain, setup);
+      if (names.insert(planned.name).second) plan.cases.push_back(std::move(planned));
+    }
+  }
+  plan.conclude = options.gtbench_output ? conclude_as_gtbench : conclude_sweeps;
+  return plan;
+}
+
+}  // namespace nodebench::stencil

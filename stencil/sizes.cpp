@@ -1,0 +1,106 @@
+#include "stencil/sizes.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <string_view>
+
+#include "common/error.hpp"
+#include "common/units.hpp"
+#include "topo/id_list.hpp"
+
+namespace nodebench::stencil {
+namespace {
+
+constexpr int most_along_axis = 1 << 24;
+constexpr double most_points = 0x1p44;
+
+void refuse_if(bool wrong, std::string_view message) {
+  if (wrong) throw UsageError(std::string(message));
+}
+
+std::vector<int> sizes_of(const SizeOptions& options, SweepKind sweep) {
+  if (!options.sizes.empty()) {
+    refuse_if(options.min || options.max || options.points_per_octave,
+              "--sizes lists every size: leave out --min, --max and --points-per-octave");
+    return sorted_unique(options.sizes);
+  }
+  // Each default range runs from the caches to memory.
+  int min = 64;
+  int max = 2048;
+  if (sweep != SweepKind::horizontal) {
+    min = sweep == SweepKind::vertical ? 16 : 32;
+    max = sweep == SweepKind::vertical ? 2048 : 512;
+  }
+  min = options.min.value_or(std::min(min, options.max.value_or(min)));
+  max = options.max.value_or(std::max(max, min));
+  refuse_if(min > max, fmt::format("--min {} is above --max {}", min, max));
+  std::vector<int> sizes;
+  for (const std::uint64_t size : octave_grid(min, max, options.points_per_octave.value_or(1), 4)) {
+    sizes.push_back(static_cast<int>(size));
+  }
+  return sizes;
+}
+
+}  // namespace
+
+Flags size_flags(SizeOptions& options) {
+  const auto extent = integer_in(halo, most_along_axis);
+  return {
+      value_flag("--sweep", "KIND",
+                 "horizontal (N x N x nz; default), vertical (nx x ny x N) or cube (N x N x N)",
+                 options.sweep,
+                 one_of<SweepKind>({{"horizontal", SweepKind::horizontal},
+                                    {"vertical", SweepKind::vertical},
+                                    {"cube", SweepKind::cube}})),
+      value_flag("--min", "N", "the smallest N (default: 64, vertical 16, cube 32)", options.min,
+                 extent),
+      value_flag("--max", "N", "the largest N (default: 2048, cube 512)", options.max, extent),
+      value_flag("--points-per-octave", "COUNT", "sizes for each doubling of N (default: 1)",
+                 options.points_per_octave, integer_in(1, 64)),
+      list_flag("--sizes", "N[,N...]", "these values of N instead of a range", options.sizes,
+                extent),
+      value_flag("--nx", "N", "of a vertical sweep (default: 128)", options.nx, extent),
+      value_flag("--ny", "N", "of a vertical sweep (default: 128)", options.ny, extent),
+      value_flag("--nz", "N", "of a horizontal sweep (default: 64)", options.nz, extent),
+      {"--domain-size", "NX NY NZ", "one grid instead of a sweep", 3,
+       [&options, extent](const std::vector<std::string>& values) {
+         options.domain = Extent{extent(values.at(0)), extent(values.at(1)), extent(values.at(2))};
+       }},
+  };
+}
+
+std::vector<Extent> extents_of(const SizeOptions& options) {
+  if (options.domain) {
+    refuse_if(options != SizeOptions{.domain = options.domain},
+              "--domain-size runs one grid: leave out --sweep, --min, --max, --points-per-octave, "
+              "--sizes, --nx, --ny and --nz");
+    return {scaled(*options.domain, 1, 1)};
+  }
+  const SweepKind sweep = options.sweep.value_or(SweepKind::horizontal);
+  refuse_if((options.nx || options.ny) && sweep != SweepKind::vertical,
+            "--nx and --ny belong to --sweep vertical; for one grid, use --domain-size NX NY NZ");
+  refuse_if(options.nz && sweep != SweepKind::horizontal,
+            "--nz belongs to --sweep horizontal: the other sweeps vary it");
+  std::vector<Extent> extents;
+  for (const int n : sizes_of(options, sweep)) {
+    Extent extent{n, n, n};
+    if (sweep == SweepKind::horizontal) extent.nz = options.nz.value_or(64);
+    if (sweep == SweepKind::vertical)
+      extent = {options.nx.value_or(128), options.ny.value_or(128), n};
+    extents.push_back(scaled(extent, 1, 1));
+  }
+  return extents;
+}
+
+Extent scaled(const Extent& extent, int x_times, int y_times) {
+  const std::int64_t nx = std::int64_t{extent.nx} * x_times;
+  const std::int64_t ny = std::int64_t{extent.ny} * y_times;
+  refuse_if(std::max(nx, ny) > most_along_axis || extent.points() * x_times * y_times > most_points,
+            fmt::format("a grid of {}x{}x{} is too large: the limits are 2^24 points along an axis "
+                        "and 2^44 in all",
+                        nx, ny, extent.nz));
+  return {static_cast<int>(nx), static_cast<int>(ny), extent.nz};
+}
+
+}  // namespace nodebench::stencil

@@ -1,0 +1,116 @@
+#include "stencil/workload.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "stencil/verify.hpp"
+
+namespace nodebench::stencil {
+namespace {
+
+/// q decays to a third in so many steps. It is then loaded again, off the clock, so that no number
+/// of iterations leaves a field of zeros to be timed and checked.
+constexpr std::int64_t steps_between_loads = 10'000;
+
+struct OverRanks {
+  double mean = 0;
+  double largest = 0;
+};
+
+OverRanks over_ranks(World& world, double value) {
+  OverRanks result;
+  for (const std::string& text : world.all_gather(fmt::format("{}", value))) {
+    result.mean += std::stod(text) / world.size();
+    result.largest = std::max(result.largest, std::stod(text));
+  }
+  return result;
+}
+
+class StencilWorkload final : public Workload {
+ public:
+  StencilWorkload(std::unique_ptr<Solver> solver, Job job, bool restart)
+      : solver_(std::move(solver)),
+        job_(std::move(job)),
+        restart_(restart),
+        problem_(benchmark_problem(job_.op, job_.extent)) {
+    verify_on_rough_data(*solver_, job_);
+    load();
+  }
+
+  double run(std::int64_t iterations) override {
+    Timing total;
+    for (std::int64_t left = iterations; left > 0;) {
+      if (steps_ >= (restart_ ? 1 : steps_between_loads)) load();
+      const std::int64_t steps = restart_ ? left : std::min(left, steps_between_loads - steps_);
+      job_.world().max(0);  // the ranks start together
+      const Timing timing = solver_->advance(steps);
+      total.seconds += timing.seconds;
+      total.exchange_seconds += timing.exchange_seconds;
+      steps_ += steps;
+      left -= steps;
+    }
+    const auto count = static_cast<double>(iterations);
+    step_ = {total.seconds / count, total.exchange_seconds / count};
+    if (restart_) step_seconds_.push_back(job_.world().max(step_.seconds));
+    return total.seconds;
+  }
+
+  Counters counters() override {
+    if (job_.ranks.size() == 1) return {};
+    const OverRanks compute = over_ranks(job_.world(), step_.seconds - step_.exchange_seconds);
+    return {{"compute_seconds", compute.mean},
+            {"exchange_seconds", over_ranks(job_.world(), step_.exchange_seconds).mean},
+            {"rank_imbalance", compute.largest / compute.mean - 1}};
+  }
+
+  Findings verify() override {
+    const double error = error_after(*solver_, job_, problem_, steps_);
+    const double limit = error_limit(problem_.constants, job_.precision, steps_);
+    if (error > limit) {
+      throw std::runtime_error(
+          fmt::format("verification failed: after {} steps q is {:.3g} from the exact solution, "
+                      "where {:.3g} is allowed; suspect this machine's memory",
+                      steps_, error, limit));
+    }
+    Findings findings;
+    job_.world().together([&] { findings = solver_->findings(); });
+    findings.counters["max_error"] = error;
+    findings.counters["error_steps"] = static_cast<double>(steps_);
+    findings.counters["dt"] = problem_.constants.dt;
+    // gtbench gives this range once there are enough runs for it.
+    if (const std::size_t runs = step_seconds_.size(); runs > 100) {
+      std::ranges::sort(step_seconds_);
+      findings.counters["step_seconds_low"] = step_seconds_[runs * 25 / 1000];
+      findings.counters["step_seconds_high"] = step_seconds_[runs * 975 / 1000];
+    }
+    return findings;
+  }
+
+ private:
+  void load() {
+    job_.world().together([&] { solver_->load(problem_); });
+    steps_ = 0;
+  }
+
+  std::unique_ptr<Solver> solver_;
+  Job job_;
+  bool restart_;
+  SmoothProblem problem_;
+  std::int64_t steps_ = 0;  ///< since the last load
+  Timing step_;             ///< of one step in the last run
+  std::vector<double> step_seconds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_workload(std::unique_ptr<Solver> solver, const Job& job,
+                                        bool restart) {
+  return std::make_unique<StencilWorkload>(std::move(solver), job, restart);
+}
+
+}  // namespace nodebench::stencil

@@ -16,10 +16,6 @@
 namespace nodebench::stencil::cpu {
 namespace {
 
-/// Tiles start on cache lines in ifirst, and on whole strips of vectors in both orders.
-template <class T>
-constexpr int grain = line_bytes / sizeof(T);
-
 int field_count(Operator op) { return copies_of_q(op) + (uses_winds(op) ? 3 : 0); }
 
 template <class T>
@@ -32,11 +28,6 @@ Shape shape_for(Order order, const Job& job, const Rect& columns) {
 template <class T>
 std::size_t scratch_bytes(const Shape& shape, const Kernels<T>& kernels) {
   return round_up(scratch_size(shape, kernels) * sizeof(T), 64 * kib);
-}
-
-std::uint64_t l2_bytes(const Job& job) {
-  const std::uint64_t bytes = job.setup->topology.cache_bytes(job.placement.cpus.front(), 2);
-  return bytes > 0 ? bytes : mib;
 }
 
 /// The columns that need nothing from other ranks.
@@ -78,7 +69,7 @@ class CpuSolver final : public Solver {
         part_(job.part()),
         kernels_(kernels_for<T>(job.setup->isa)),
         shape_(shape_for<T>(order, job, part_.columns)),
-        cache_bytes_(l2_bytes(job)),
+        block_width_(block_width(order, job.extent.nz, sizeof(T), job.setup->topology, job.placement.cpus.front())),
         team_(job.placement),
         tiles_(split_for_threads(part_.columns, team_.size(), slow_axis(order), grain<T>)),
         halos_are_shared_(std::ranges::any_of(
@@ -154,7 +145,7 @@ class CpuSolver final : public Solver {
         .shape = shape_,
         .kernels = kernels_,
         .factors = factors_,
-        .cache_bytes = cache_bytes_,
+        .block_width = block_width_,
         .in = in,
         .base = fields_[q[pass.base]],
         .u = fields_[winds_[0]],
@@ -207,7 +198,7 @@ class CpuSolver final : public Solver {
   Part part_;
   Kernels<T> kernels_;
   Shape shape_;
-  std::uint64_t cache_bytes_;
+  int block_width_;
   Team team_;
   std::vector<Rect> tiles_;
   bool halos_are_shared_;

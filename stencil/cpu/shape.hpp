@@ -10,6 +10,11 @@ using Index = std::ptrdiff_t;
 
 inline constexpr int line_bytes = 64;
 
+/// Tiles and blocks are cut at multiples of so many columns along the fast axis: cache lines in
+/// ifirst, and whole vectors of columns in both orders.
+template <class T>
+inline constexpr int grain = line_bytes / sizeof(T);
+
 /// The order of the axes in memory, fastest first, as in gtbench's backends.
 enum class Order {
   ifirst,  ///< i, k, j

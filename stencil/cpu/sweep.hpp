@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 #include "stencil/cpu/kernels.hpp"
 #include "stencil/cpu/shape.hpp"
 #include "stencil/problem.hpp"
 #include "stencil/scheme.hpp"
+#include "topo/topology.hpp"
 
 namespace nodebench::stencil::cpu {
 
@@ -18,7 +18,7 @@ struct Sweep {
   const Shape& shape;
   const Kernels<T>& kernels;
   const DiffusionFactors<T>& factors;
-  std::uint64_t cache_bytes;  ///< of the thread's L2
+  int block_width;
   const T* in;
   const T* base;
   const T* u;
@@ -32,6 +32,10 @@ struct Sweep {
 /// the field's. So must its end be, unless it is the field's end, where the padding is overwritten.
 template <class T>
 void sweep(const Sweep<T>& work, const Rect& rect);
+
+/// The most columns along the fast axis that a thread on `cpu` takes through all its planes before
+/// it turns to the next ones, so that it finds the neighbouring planes in cache.
+int block_width(Order order, int nz, std::size_t value_bytes, const Topology& topology, int cpu);
 
 /// The values that `Sweep::scratch` must hold.
 template <class T>

@@ -3,11 +3,10 @@ nodebench_suite(stencil_sweep
   reference.cpp scheme.cpp sizes.cpp split.cpp verify.cpp workload.cpp
   cpu/cpu_solver.cpp cpu/diffusion_factors.cpp cpu/plain_kernels.cpp cpu/shape.cpp
   cpu/simd_horizontal.cpp cpu/simd_vertical.cpp cpu/sweep.cpp)
-target_link_libraries(stencil_sweep_lib PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(stencil_sweep_lib PUBLIC nodebench_mpi PRIVATE OpenMP::OpenMP_CXX)
 
-if(TARGET nodebench_mpi)
+if(NODEBENCH_HAS_MPI)
   target_sources(stencil_sweep_lib PRIVATE mpi_exchange.cpp)
-  target_link_libraries(stencil_sweep_lib PUBLIC nodebench_mpi)
 else()
   target_sources(stencil_sweep_lib PRIVATE no_exchange.cpp)
 endif()

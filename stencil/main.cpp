@@ -1,3 +1,4 @@
+#include "harness/mpi/world.hpp"
 #include "harness/suite.hpp"
 #include "stencil/options.hpp"
 #include "stencil/plan.hpp"
@@ -9,6 +10,7 @@ int main(int argc, char** argv) {
       .command = {"stencil_sweep", "The rate of an advection-diffusion stencil over grid sizes",
                   stencil::stencil_flags(options)},
       .plan = [&](const Setup& setup) { return stencil::make_plan(options, setup); },
-      .repetitions_alias = "--runs"};
+      .repetitions_alias = "--runs",
+      .make_world = make_mpi_world};
   return run_suite(suite, argc, argv);
 }

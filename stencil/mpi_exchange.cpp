@@ -1,12 +1,11 @@
-// MPI's default error handler ends the job, so no call here returns an error.
-
-#include <mpi.h>
+// The three ways to exchange halos between MPI ranks.
 
 #include <array>
 #include <cstdint>
 #include <vector>
 
 #include "common/units.hpp"
+#include "harness/mpi/calls.hpp"
 #include "stencil/exchange.hpp"
 
 namespace nodebench::stencil {
@@ -35,27 +34,31 @@ class MessageExchange : public Exchange {
     for (const Side to : all_sides) {
       if (!neighbours_[to]) continue;
       const Side from = opposite(to);
-      const auto out_bytes = static_cast<int>(outboxes_[to].size());
-      const auto in_bytes = static_cast<int>(inboxes_[from].size());
+      const MpiBytes bytes(outboxes_[to].size());  // opposite faces are of one size
       if (blocking_) {
-        MPI_Sendrecv(outboxes_[to].data(), out_bytes, MPI_BYTE, *neighbours_[to], tag_of(to),
-                     inboxes_[from].data(), in_bytes, MPI_BYTE, *neighbours_[from], tag_of(to),
-                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        check_mpi(MPI_Sendrecv(outboxes_[to].data(), bytes.count(), bytes.type(), *neighbours_[to],
+                               tag_of(to), inboxes_[from].data(), bytes.count(), bytes.type(),
+                               *neighbours_[from], tag_of(to), MPI_COMM_WORLD, MPI_STATUS_IGNORE),
+                  "MPI_Sendrecv");
       } else {
-        MPI_Irecv(inboxes_[from].data(), in_bytes, MPI_BYTE, *neighbours_[from], tag_of(to),
-                  MPI_COMM_WORLD, request++);
-        MPI_Isend(outboxes_[to].data(), out_bytes, MPI_BYTE, *neighbours_[to], tag_of(to),
-                  MPI_COMM_WORLD, request++);
+        check_mpi(MPI_Irecv(inboxes_[from].data(), bytes.count(), bytes.type(), *neighbours_[from],
+                            tag_of(to), MPI_COMM_WORLD, request++),
+                  "MPI_Irecv");
+        check_mpi(MPI_Isend(outboxes_[to].data(), bytes.count(), bytes.type(), *neighbours_[to],
+                            tag_of(to), MPI_COMM_WORLD, request++),
+                  "MPI_Isend");
       }
     }
   }
 
   void progress() override {
     int done = 0;
-    MPI_Testall(request_count, requests_.data(), &done, statuses_.data());
+    check_mpi(MPI_Testall(request_count, requests_.data(), &done, statuses_.data()), "MPI_Testall");
   }
 
-  void finish() override { MPI_Waitall(request_count, requests_.data(), statuses_.data()); }
+  void finish() override {
+    check_mpi(MPI_Waitall(request_count, requests_.data(), statuses_.data()), "MPI_Waitall");
+  }
 
   bool overlaps() const override { return !blocking_; }
 
@@ -71,43 +74,40 @@ class MessageExchange : public Exchange {
 };
 
 /// The ranks on this host.
-class Host {
- public:
-  Host() { MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &comm_); }
-  ~Host() { MPI_Comm_free(&comm_); }
-  Host(const Host&) = delete;
-  Host& operator=(const Host&) = delete;
+MpiComm host_ranks() {
+  MPI_Comm comm = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &comm),
+            "MPI_Comm_split_type");
+  return MpiComm(comm);
+}
 
-  MPI_Comm comm() const { return comm_; }
+MpiHandle<MPI_Group, MPI_Group_free> group_of(MPI_Comm comm) {
+  MPI_Group group = MPI_GROUP_NULL;
+  check_mpi(MPI_Comm_group(comm, &group), "MPI_Comm_group");
+  return MpiHandle<MPI_Group, MPI_Group_free>(group);
+}
 
-  /// The number here of a rank of the world, if it is here.
-  std::optional<int> find(std::optional<int> world_rank) const {
-    if (!world_rank) return std::nullopt;
-    MPI_Group world = MPI_GROUP_NULL;
-    MPI_Group host = MPI_GROUP_NULL;
-    MPI_Comm_group(MPI_COMM_WORLD, &world);
-    MPI_Comm_group(comm_, &host);
-    int rank = MPI_UNDEFINED;
-    MPI_Group_translate_ranks(world, 1, &*world_rank, host, &rank);
-    MPI_Group_free(&world);
-    MPI_Group_free(&host);
-    return rank == MPI_UNDEFINED ? std::nullopt : std::optional(rank);
-  }
+/// The number in `comm` of a rank of the world, if it is there.
+std::optional<int> find_in(MPI_Comm comm, std::optional<int> world_rank) {
+  if (!world_rank) return std::nullopt;
+  int rank = MPI_UNDEFINED;
+  check_mpi(MPI_Group_translate_ranks(group_of(MPI_COMM_WORLD).get(), 1, &*world_rank,
+                                      group_of(comm).get(), &rank),
+            "MPI_Group_translate_ranks");
+  return rank == MPI_UNDEFINED ? std::nullopt : std::optional(rank);
+}
 
- private:
-  MPI_Comm comm_ = MPI_COMM_NULL;
-};
-
-/// Memory that the other ranks of a host can read.
+/// Memory that the other ranks of a host can read. An error on a window ends the job by itself.
 class Window {
  public:
-  Window(const Host& host, std::size_t bytes) {
+  Window(MPI_Comm host, std::size_t bytes) {
     // Each rank's part may then lie on its own NUMA node.
     MPI_Info info = MPI_INFO_NULL;
     MPI_Info_create(&info);
     MPI_Info_set(info, "alloc_shared_noncontig", "true");
-    MPI_Win_allocate_shared(static_cast<MPI_Aint>(bytes), 1, info, host.comm(),
-                            static_cast<void*>(&mine_), &window_);
+    check_mpi(MPI_Win_allocate_shared(static_cast<MPI_Aint>(bytes), 1, info, host,
+                                      static_cast<void*>(&mine_), &window_),
+              "MPI_Win_allocate_shared (--exchange overlap needs no shared memory)");
     MPI_Info_free(&info);
     MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
   }
@@ -143,7 +143,7 @@ class SharedExchange final : public Exchange {
     PerSide<std::uint64_t> offsets;
     std::size_t size = 0;
     for (const Side side : all_sides) {
-      near_[side] = host_.find(part.neighbours[side]);
+      near_[side] = find_in(host_.get(), part.neighbours[side]);
       overlaps_ = overlaps_ || (part.neighbours[side] && !near_[side]);
       if (!near_[side]) continue;
       message_bytes[side] = 0;
@@ -151,15 +151,17 @@ class SharedExchange final : public Exchange {
       offsets[side] = size;
       size += 2 * box_bytes_[side];
     }
-    window_.emplace(host_, size);
+    window_.emplace(host_.get(), size);
     messages_.emplace(part, message_bytes, false);
 
     for (const Side to : all_sides) {
       const Side from = opposite(to);
       std::uint64_t theirs = 0;
-      MPI_Sendrecv(&offsets[to], 1, MPI_UINT64_T, near_[to].value_or(MPI_PROC_NULL), tag_of(to),
-                   &theirs, 1, MPI_UINT64_T, near_[from].value_or(MPI_PROC_NULL), tag_of(to),
-                   host_.comm(), MPI_STATUS_IGNORE);
+      check_mpi(
+          MPI_Sendrecv(&offsets[to], 1, MPI_UINT64_T, near_[to].value_or(MPI_PROC_NULL), tag_of(to),
+                       &theirs, 1, MPI_UINT64_T, near_[from].value_or(MPI_PROC_NULL), tag_of(to),
+                       host_.get(), MPI_STATUS_IGNORE),
+          "MPI_Sendrecv");
       if (near_[to]) outboxes_[to] = window_->mine() + offsets[to];
       if (near_[from]) inboxes_[from] = window_->of(*near_[from]) + theirs;
     }
@@ -186,7 +188,7 @@ class SharedExchange final : public Exchange {
   bool overlaps() const override { return overlaps_; }
 
  private:
-  Host host_;
+  MpiComm host_ = host_ranks();
   PerSide<std::optional<int>> near_;
   bool overlaps_ = false;
   PerSide<std::size_t> box_bytes_;

@@ -3,12 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
-#include <set>
 #include <string>
-#include <utility>
 
-#include "common/units.hpp"
+#include "harness/mpi/library.hpp"
 #include "stencil/conclude.hpp"
 #include "stencil/convergence.hpp"
 #include "stencil/decompose.hpp"
@@ -90,10 +87,6 @@ void add_messages(Case& planned, const Job& job) {
   planned.counters["messages_per_step"] = static_cast<double>(
       refreshes * std::ranges::count_if(faces, [](std::size_t bytes) { return bytes > 0; }));
   planned.counters["message_bytes"] = refreshes > 0 ? static_cast<double>(largest) : 0;
-  if (largest > std::numeric_limits<int>::max()) {
-    planned.skip = fmt::format("a halo message would be {}, and the limit is 2 GiB: use more ranks",
-                               format_bytes(largest));
-  }
 }
 
 Case make_case(const Options& options, const Series& series, const Decomposition& domain,
@@ -129,17 +122,15 @@ Case make_case(const Options& options, const Series& series, const Decomposition
 
 Plan make_plan(const Options& options, const Setup& setup) {
   if (options.convergence) return plan_convergence(options, setup);
-  Plan plan;
+  Plan plan{.describe = describe_mpi};
   const std::vector<Extent> sizes = extents_of(options.sizes);
-  std::set<std::string> names;
   for (const Series& series : series_of(options, setup)) {
     for (const Extent& size : sizes) {
       const Decomposition domain =
           decompose(options, size, setup.world->size(), series.layout->slow);
       // The small end of a sweep is only skipped.
       if (domain.obstacle && size == sizes.back()) throw UsageError(*domain.obstacle);
-      Case planned = make_case(options, series, domain, setup);
-      if (names.insert(planned.name).second) plan.cases.push_back(std::move(planned));
+      plan.cases.push_back(make_case(options, series, domain, setup));
     }
   }
   plan.conclude = options.gtbench_output ? conclude_as_gtbench : conclude_sweeps;

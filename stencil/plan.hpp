@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "harness/suite.hpp"
 #include "stencil/options.hpp"
 

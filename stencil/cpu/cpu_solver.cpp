@@ -69,7 +69,8 @@ class CpuSolver final : public Solver {
         part_(job.part()),
         kernels_(kernels_for<T>(job.setup->isa)),
         shape_(shape_for<T>(order, job, part_.columns)),
-        block_width_(block_width(order, job.extent.nz, sizeof(T), job.setup->topology, job.placement.cpus.front())),
+        block_width_(block_width(order, job.extent.nz, sizeof(T), job.setup->topology,
+                                 job.placement.cpus.front())),
         team_(job.placement),
         tiles_(split_for_threads(part_.columns, team_.size(), slow_axis(order), grain<T>)),
         halos_are_shared_(std::ranges::any_of(

@@ -59,7 +59,9 @@ void solve(const Sweep<T>& work, const Strip<T>& strip) {
   if (work.pass.vertical_diffusion) work.kernels.vertical.diffuse(strip, work.factors);
 }
 
-bool has_vertical_part(const Pass& pass) { return pass.vertical_advection || pass.vertical_diffusion; }
+bool has_vertical_part(const Pass& pass) {
+  return pass.vertical_advection || pass.vertical_diffusion;
+}
 
 /// ifirst: the horizontal part runs along whole rows, which the hardware prefetches best, and the
 /// solves then work on the fields themselves.
@@ -145,8 +147,8 @@ void sweep(const Sweep<T>& work, const Rect& rect) {
 
 int block_width(Order order, int nz, std::size_t value_bytes, const Topology& topology, int cpu) {
   // Between two uses of a plane, a pass touches a dozen others. A block of kfirst is contiguous, so
-  // it may be as small as L2 asks. Cutting the rows of ifirst costs prefetch streams and page walks,
-  // and pays only once the planes would come from memory.
+  // it may be as small as L2 asks. Cutting the rows of ifirst costs prefetch streams and page
+  // walks, and pays only once the planes would come from memory.
   constexpr std::uint64_t planes = 16;
   const int outermost = order == Order::kfirst ? 2 : 3;
   std::uint64_t bytes = 0;

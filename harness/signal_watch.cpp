@@ -1,5 +1,9 @@
 #include "harness/signal_watch.hpp"
 
+#include <unistd.h>
+
+#include <cstdlib>
+
 #include "common/signals.hpp"
 
 namespace nodebench {
@@ -37,12 +41,19 @@ void SignalWatch::set_last_words(std::function<void()> last_words) {
 
 void SignalWatch::watch() {
   const sigset_t signals = signal_set({SIGINT, SIGTERM});
-  int signal = 0;
-  sigwait(&signals, &signal);
+  siginfo_t sender{};
+  while (sigwaitinfo(&signals, &sender) < 0) continue;  // interrupted by a stop or a handler
   const std::lock_guard lock(mutex_);
   if (stopping_) return;
   if (last_words_) last_words_();
-  die_by(signal);
+  if (sender.si_code == SI_QUEUE && sender.si_pid == getpid()) std::_Exit(1);
+  die_by(sender.si_signo);
+}
+
+void abandon_run() {
+  sigqueue(getpid(), SIGTERM, {});
+  std::this_thread::sleep_for(std::chrono::seconds(20));  // the last words may be stuck too
+  std::_Exit(1);
 }
 
 }  // namespace nodebench

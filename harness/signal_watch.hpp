@@ -28,4 +28,8 @@ class SignalWatch {
   std::thread thread_;
 };
 
+/// For any thread that finds the run stuck: has the SignalWatch say its last words, and ends the
+/// process with status 1.
+[[noreturn]] void abandon_run();
+
 }  // namespace nodebench

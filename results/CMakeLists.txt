@@ -1,6 +1,7 @@
 add_library(nodebench_results STATIC
   cache_chart.cpp
   csv.cpp
+  curve_model.cpp
   figure.cpp
   headlines.cpp
   read.cpp

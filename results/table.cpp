@@ -30,7 +30,12 @@ std::vector<Column> columns_of(const std::vector<Figure>& figures) {
       {"bytes_per_second", "GB/s", giga},
       {"traffic_bytes_per_second", "GB/s with write-allocate", giga},
       {"flops_per_second", "GFlop/s", giga},
+      {"messages_per_second", "M messages/s", mega},
       {"latency_ns", "latency ns", format_number},
+      {"latency_p50_ns", "p50", format_number},
+      {"latency_p99_ns", "p99", format_number},
+      {"latency_max_ns", "max", format_number},
+      {"overlap_percent", "overlap %", whole},
       {"max_error", "max error", [](double error) { return fmt::format("{:.5e}", error); }},
   };
   std::erase_if(columns, [&](const Column& column) {

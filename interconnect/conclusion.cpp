@@ -1,0 +1,136 @@
+#include "interconnect/conclusion.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "harness/mpi/library.hpp"
+#include "results/curve_model.hpp"
+
+namespace nodebench::interconnect {
+namespace {
+
+struct Curve {
+  std::string name;  ///< that of its cases, without the size
+  std::vector<CurvePoint> points{};
+};
+
+std::optional<double> seconds_per_message(const Figure& figure) {
+  if (const auto rate = figure.counter("messages_per_second")) return 1 / *rate;
+  if (const auto latency = figure.counter("latency_ns")) return *latency * 1e-9;
+  return {};
+}
+
+/// The cases of one curve are neighbours.
+std::vector<Curve> curves_of(const std::vector<Figure>& figures) {
+  std::vector<Curve> curves;
+  for (const Figure& figure : figures) {
+    const auto bytes = name_value(figure.name, "bytes");
+    const auto seconds = seconds_per_message(figure);
+    if (!bytes || !seconds) continue;
+    const std::string key = "/bytes:" + *bytes;
+    const std::string name = std::string(figure.name).erase(figure.name.find(key), key.size());
+    if (curves.empty() || curves.back().name != name) curves.push_back({name});
+    curves.back().points.push_back({std::stoull(*bytes), *seconds, figure.spread});
+  }
+  std::erase_if(curves, [](const Curve& curve) { return curve.points.size() < 3; });
+  return curves;
+}
+
+Json describe_model(const std::string& name, const CurveModel& model) {
+  Json jumps = Json::array();
+  for (const Jump& jump : model.jumps) {
+    jumps.push_back({{"from_bytes", jump.from_bytes},
+                     {"to_bytes", jump.to_bytes},
+                     {"rise_ns", jump.seconds * 1e9}});
+  }
+  const auto& half = model.half_bandwidth_bytes;
+  return {{"name", name},
+          {"startup_ns", model.startup_seconds ? Json(*model.startup_seconds * 1e9) : Json()},
+          {"peak_bytes_per_second", model.peak_bytes_per_second},
+          {"half_bandwidth_bytes", half ? Json(std::llround(*half)) : Json()},
+          {"jumps", jumps}};
+}
+
+std::vector<std::string> format_model(const std::string& name, const CurveModel& model) {
+  std::vector<std::string> jumps;
+  jumps.reserve(model.jumps.size());
+  for (const Jump& jump : model.jumps) jumps.push_back(format_bytes(jump.to_bytes));
+  const auto& half = model.half_bandwidth_bytes;
+  return {name, model.startup_seconds ? format_seconds(*model.startup_seconds) : "-",
+          format_number(model.peak_bytes_per_second / 1e9),
+          half ? format_bytes(std::llround(*half)) : "-",
+          fmt::format("{}", fmt::join(jumps, ", "))};
+}
+
+/// Shared memory takes up to about 1.5 us between any two cores, and TCP on loopback 4 and more.
+std::optional<Warning> warn_of_tcp(const Bench& bench, const std::vector<Figure>& figures) {
+  constexpr double suspect_ns = 3000;
+  const bool other_cause =
+      bench.memory.kind != MemorySource::Kind::host ||
+      std::ranges::count(bench.setup.warnings, "shared_cpus", &Warning::code) > 0;
+  std::optional<double> best_ns;
+  for (const Figure& figure : figures) {
+    const auto latency = figure.counter("latency_p50_ns");
+    if (!latency || std::stoull(*name_value(figure.name, "bytes")) > 64 ||
+        name_value(figure.name, "distance") == "network") {
+      continue;
+    }
+    best_ns = std::min(*latency, best_ns.value_or(*latency));
+  }
+  if (other_cause || best_ns.value_or(0) < suspect_ns) return {};
+  return Warning{"on_node_tcp",
+                 fmt::format("ranks on one host are over {} apart, which looks like TCP instead of "
+                             "shared memory; check OMPI_MCA_btl, UCX_TLS or FI_PROVIDER, and that "
+                             "the ranks share /dev/shm",
+                             format_seconds(suspect_ns * 1e-9))};
+}
+
+}  // namespace
+
+void describe(const Bench& bench, Json& context) {
+  describe_mpi(context);
+  Json& mpi = context["mpi"];
+  mpi["ranks"] = bench.layout.size();
+  for (const Host& host : bench.layout.hosts) {
+    Json cpus = Json::array();
+    for (const int rank : host.ranks) cpus.push_back(format_id_list(bench.layout.cpus[rank]));
+    mpi["hosts"].push_back({{"name", host.name}, {"ranks", host.ranks}, {"cpus", cpus}});
+  }
+  if (!bench.memory.device.empty()) mpi["device"] = bench.memory.device;
+}
+
+void describe_end(const Warning& cause, Json& context) {
+  context["mpi"]["ended_by"] = {{"code", cause.code}, {"message", cause.message}};
+}
+
+std::string format_provenance(const Json& context) {
+  const Json& mpi = context.at("mpi");
+  const std::vector<std::string> transport = mpi.at("transport");
+  const std::size_t hosts = mpi.at("hosts").size();
+  return fmt::format(
+      "\n{}, {} ranks on {} host{}{}\n", mpi.at("library").get<std::string>(),
+      mpi.at("ranks").dump(), hosts, hosts == 1 ? "" : "s",
+      transport.empty() ? "" : fmt::format("; transports loaded: {}", fmt::join(transport, " ")));
+}
+
+Conclusion conclude_curves(const Bench& bench, const std::vector<Figure>& figures, Json& context) {
+  Json& described = context["mpi"]["curves"] = Json::array();
+  std::vector<std::vector<std::string>> lines{
+      {"curve", "start-up", "peak GB/s", "half of it at", "jumps at"}};
+  for (const Curve& curve : curves_of(figures)) {
+    const CurveModel model = model_curve(curve.points);
+    described.push_back(describe_model(curve.name, model));
+    lines.push_back(format_model(curve.name, model));
+  }
+  Conclusion conclusion;
+  if (lines.size() > 1) conclusion.text = format_columns(lines, "lrrrl");
+  if (const auto warning = warn_of_tcp(bench, figures)) conclusion.warnings = {*warning};
+  return conclusion;
+}
+
+}  // namespace nodebench::interconnect

@@ -1,0 +1,133 @@
+#include "interconnect/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "interconnect/conclusion.hpp"
+#include "interconnect/matrix.hpp"
+#include "interconnect/workload.hpp"
+
+namespace nodebench::interconnect {
+namespace {
+
+/// A group, with what its cases have in common.
+struct Arena {
+  Group group;
+  std::string keys;
+  Counters counters{};
+  std::optional<std::string> no_one_sided{};
+};
+
+void check(const Options& options, int ranks) {
+  if (ranks < 2) {
+    throw UsageError(
+        "this needs at least two ranks; start it as `mpirun -n 2 mpi_bench` or "
+        "`srun -n 2 mpi_bench`");
+  }
+  if (options.pair && std::max(options.pair->first, options.pair->second) >= ranks) {
+    throw UsageError(fmt::format("--pair: {},{} is not among the ranks, 0 to {}",
+                                 options.pair->first, options.pair->second, ranks - 1));
+  }
+  if (options.pair && options.matrix) throw UsageError("--matrix picks its own pairs; drop --pair");
+}
+
+std::shared_ptr<const Bench> make_bench(const Options& options, const Setup& setup,
+                                        Watchdog& watchdog) {
+  Bench bench{setup, watchdog, gather_layout(setup), host_memory(setup)};
+  watchdog.start(options.timeout, setup.world->rank(), bench.layout.name_of(setup.world->rank()));
+  if (options.rotate) {
+    // Twice the cache in each direction; where its size is unknown, that of the largest in use.
+    const auto cache = static_cast<double>(bench.memory.cache_bytes);
+    bench.ring_bytes =
+        2 * static_cast<std::uint64_t>(setup.world->max(cache > 0 ? cache : 128 * mib));
+    bench.keys += "/buffers:rotate";
+  }
+  bench.keys += setup.one_core.keys;
+  return std::make_shared<const Bench>(std::move(bench));
+}
+
+std::vector<Arena> pair_arenas(const Options& options, const Bench& bench) {
+  const std::vector<Location>& ranks = bench.layout.locations;
+  std::vector<Arena> arenas;
+  for (const auto [a, b] : options.pair ? std::vector{*options.pair} : pick_pairs(ranks)) {
+    Arena arena{Group({a, b}, bench), "", {{"rank_a", a}, {"rank_b", b}}};
+    if (const auto distance = distance_between(ranks[a], ranks[b])) {
+      arena.keys = "/distance:" + to_string(*distance);
+    }
+    if (options.pair) arena.keys += fmt::format("/pair:{}-{}", a, b);
+    arena.no_one_sided = one_sided_obstacle(arena.group, bench.memory.kind);
+    arenas.push_back(std::move(arena));
+  }
+  return arenas;
+}
+
+/// The first `count` ranks.
+Arena arena_of(int count, const Bench& bench) {
+  std::vector<int> members(count);
+  std::iota(members.begin(), members.end(), 0);
+  const std::size_t hosts = bench.layout.hosts.size();
+  return {Group(members, bench), fmt::format("/ranks:{}", bench.layout.size()) +
+                                     (hosts > 1 ? fmt::format("/hosts:{}", hosts) : "")};
+}
+
+void add_curve(std::vector<Case>& cases, const std::shared_ptr<const Bench>& bench,
+               const Pattern& pattern, const Arena& arena,
+               const std::vector<std::uint64_t>& sizes) {
+  for (const std::uint64_t bytes : pattern.payloads ? sizes : std::vector<std::uint64_t>{0}) {
+    if (pattern.element_bytes > 0 && bytes % pattern.element_bytes != 0) continue;
+    const std::string size_key = pattern.payloads ? fmt::format("/bytes:{}", bytes) : "";
+    const std::string name = "mpi/" + pattern.name + size_key + arena.keys + bench->keys;
+    Case& c = cases.emplace_back(make_case({name, bench, pattern, arena.group, bytes}));
+    c.counters.insert(arena.counters.begin(), arena.counters.end());
+    if (!c.skip && pattern.exposes != Pattern::Exposes::nothing) c.skip = arena.no_one_sided;
+  }
+}
+
+std::vector<Case> curve_cases(const Options& options, const std::shared_ptr<const Bench>& bench,
+                              const std::vector<std::uint64_t>& sizes) {
+  const int ranks = bench->layout.size();
+  const std::vector<Arena> pairs = pair_arenas(options, *bench);
+  const Arena all_pairs = arena_of(ranks - ranks % 2, *bench);
+  const Arena all_ranks = arena_of(ranks, *bench);
+
+  std::vector<Case> cases;
+  for (const auto& patterns : {point_to_point_patterns(), one_sided_patterns(),
+                               std::vector{overlap_pattern()}, collective_patterns()}) {
+    for (const Pattern& pattern : patterns) {
+      if (pattern.scope == Pattern::Scope::pair) {
+        for (const Arena& pair : pairs) add_curve(cases, bench, pattern, pair, sizes);
+      } else if (!options.pair) {
+        const bool in_pairs = pattern.scope == Pattern::Scope::all_pairs;
+        add_curve(cases, bench, pattern, in_pairs ? all_pairs : all_ranks, sizes);
+      }
+    }
+  }
+  return cases;
+}
+
+}  // namespace
+
+Plan plan(const Options& options, const Setup& setup, Watchdog& watchdog) {
+  const std::vector<std::uint64_t> sizes =
+      octave_grid(options.min, options.max, options.points_per_octave);
+  check(options, setup.world->size());
+  const std::shared_ptr<const Bench> bench = make_bench(options, setup, watchdog);
+
+  Plan plan;
+  if (const auto uneven = warn_of_uneven_ranks(bench->layout.hosts)) plan.warnings = {*uneven};
+  const auto matrix = options.matrix ? std::make_shared<Matrix>(options, bench) : nullptr;
+  plan.cases = matrix ? matrix->cases() : curve_cases(options, bench, sizes);
+  plan.describe = [bench](Json& context) { describe(*bench, context); };
+  plan.conclude = [bench, matrix](const std::vector<Figure>& figures, Json& context) {
+    Conclusion conclusion =
+        matrix ? matrix->conclude(figures, context) : conclude_curves(*bench, figures, context);
+    conclusion.text = format_provenance(context) + conclusion.text;
+    if (const auto cause = bench->watchdog.cause()) describe_end(*cause, context);
+    return conclusion;
+  };
+  return plan;
+}
+
+}  // namespace nodebench::interconnect

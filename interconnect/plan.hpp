@@ -1,0 +1,12 @@
+#pragma once
+
+#include "harness/suite.hpp"
+#include "interconnect/options.hpp"
+#include "interconnect/watchdog.hpp"
+
+namespace nodebench::interconnect {
+
+/// Collective. Starts `watchdog`, which must outlive the plan.
+Plan plan(const Options& options, const Setup& setup, Watchdog& watchdog);
+
+}  // namespace nodebench::interconnect

@@ -1,0 +1,84 @@
+#include "interconnect/trial.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "common/units.hpp"
+#include "interconnect/workload.hpp"
+
+namespace nodebench::interconnect {
+namespace {
+
+std::string awaited_by(std::optional<Seat> seat, const std::vector<int>& members,
+                       const Layout& layout) {
+  if (members.size() > 2) return "the other ranks";
+  if (seat) return layout.name_of(members[seat->peer()]);
+  return fmt::format("the other ranks, of which {} and {} measure", layout.name_of(members[0]),
+                     layout.name_of(members[1]));
+}
+
+void count_work(const Trial& trial, Case& c) {
+  const Pattern& pattern = trial.pattern;
+  c.dependents = pattern.latencies;
+  c.counters["ranks"] = trial.group.size;
+  if (pattern.windows == 0) return;
+  const int pairs = trial.group.size / 2;
+  const double messages = static_cast<double>(pairs) * pattern.windows * trial.window();
+  c.bytes = messages * static_cast<double>(trial.bytes);
+  c.rates["messages_per_second"] = messages;
+  c.counters["window"] = trial.window();
+}
+
+}  // namespace
+
+Group::Group(const std::vector<int>& members, const Bench& bench)
+    : size(static_cast<int>(members.size())) {
+  const auto own = std::ranges::find(members, bench.setup.world->rank());
+  if (own != members.end()) seat = Seat{static_cast<int>(own - members.begin()), size};
+  awaited = awaited_by(seat, members, bench.layout);
+}
+
+int Trial::window() const {
+  if (pattern.windows == 0) return 1;
+  return static_cast<int>(std::clamp<std::uint64_t>(256 * mib / std::max(bytes, kib), 1, 64));
+}
+
+Payloads Trial::payloads() const {
+  return group.seat && pattern.payloads ? pattern.payloads(*group.seat) : Payloads{};
+}
+
+SlotShape Trial::shape_for(const std::vector<Payload>& payloads) const {
+  return {bytes, payloads.size(), bench->ring_bytes};
+}
+
+Case make_case(const Trial& trial) {
+  const MemorySource& memory = trial.bench->memory;
+  Case c{.name = trial.name,
+         .placement = trial.bench->setup.one_core.placement,
+         .skip = memory.skip,
+         .make_workload = [trial] { return make_workload(trial); }};
+  count_work(trial, c);
+
+  const auto footprint = [&](const Payloads& payloads) {
+    std::uint64_t bytes = 0;
+    for (const auto* side : {&payloads.out, &payloads.in}) {
+      if (!side->empty()) bytes += trial.shape_for(*side).total_bytes();
+    }
+    return bytes;
+  };
+  // The leader's, since rank 0 reports it also where it takes no part.
+  if (trial.pattern.payloads) {
+    c.footprint_bytes = footprint(trial.pattern.payloads({0, trial.group.size}));
+  }
+  c.host_bytes = memory.kind == MemorySource::Kind::device ? 0 : footprint(trial.payloads());
+
+  const std::uint64_t element = trial.pattern.element_bytes;
+  if (element > 0 && trial.bytes / element > INT_MAX) {
+    c.skip = "MPI counts the elements of a reduction in an int, and these are more";
+  }
+  return c;
+}
+
+}  // namespace nodebench::interconnect

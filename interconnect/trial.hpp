@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/case.hpp"
+#include "interconnect/layout.hpp"
+#include "interconnect/pattern.hpp"
+#include "interconnect/watchdog.hpp"
+
+namespace nodebench::interconnect {
+
+/// What all the cases of a run share.
+struct Bench {
+  const Setup& setup;
+  Watchdog& watchdog;
+  Layout layout;
+  MemorySource memory;
+  std::uint64_t ring_bytes = 0;  ///< see SlotShape; the same on every rank
+  std::string keys{};            ///< the ending of every case's name
+};
+
+/// Some ranks of the world, in the order of their seats.
+struct Group {
+  Group(const std::vector<int>& members, const Bench& bench);
+
+  int size;
+  std::optional<Seat> seat;  ///< this rank's; without one it keeps quiet
+  std::string awaited;       ///< whom this rank depends on, for a message
+};
+
+/// One pattern at one size among one group.
+struct Trial {
+  std::string name;
+  std::shared_ptr<const Bench> bench;
+  Pattern pattern;
+  Group group;
+  std::uint64_t bytes = 0;
+  /// If set, gets every rank's seconds for one iteration after each run, on rank 0.
+  std::function<void(std::int64_t iterations, const std::vector<double>&)> record{};
+
+  /// Messages in flight: OSU's 64, but fewer above 4 MiB so that an iteration stays short.
+  int window() const;
+  Payloads payloads() const;
+  SlotShape shape_for(const std::vector<Payload>& payloads) const;
+};
+
+Case make_case(const Trial& trial);
+
+}  // namespace nodebench::interconnect

@@ -9,8 +9,9 @@ from pairs import hold
 
 # Each module's contests() is empty when its peer is not on PATH.
 import likwid
+import osu
 
-PEERS = [likwid]
+PEERS = [likwid, osu]
 
 
 def main() -> int:

@@ -29,6 +29,8 @@ function(nodebench_cli_test)
   endforeach()
 endfunction()
 
+include(fake_cuda/FakeCuda.cmake)
+
 # One folder for each folder of the product.
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(file IN LISTS folders)

@@ -1,0 +1,47 @@
+# Finds CUDA, if there is any, and sets NODEBENCH_HAVE_CUDA.
+
+option(NODEBENCH_CUDA "Build the GPU code if nvcc is found" ON)
+
+set(NODEBENCH_HAVE_CUDA OFF)
+if(NODEBENCH_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+if(NOT NODEBENCH_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  message(STATUS "Building without GPU code, which needs NODEBENCH_CUDA and CUDA 12 or later")
+  return()
+endif()
+set(NODEBENCH_HAVE_CUDA ON)
+
+if(NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+
+# A cubin runs on all of its major version. They are needed beside the PTX, which an older driver
+# than the toolkit's refuses.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+  string(REGEX MATCHALL "[0-9]+" majors "${known}")
+  list(FILTER majors INCLUDE REGEX "^([89]|[1-9][0-9])0$")
+  list(SORT majors COMPARE NATURAL)
+  list(POP_BACK majors newest)
+  list(TRANSFORM majors APPEND -real)
+  set(CMAKE_CUDA_ARCHITECTURES ${majors} ${newest} CACHE STRING "CUDA architectures")
+endif()
+
+enable_language(CUDA)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_EXTENSIONS OFF)
+# CMake 3.25.1 lacks these two.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+# The runtime comes with the kernels, so that a test can link a fake one in their place.
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+
+# nodebench_cuda_kernels(NAME FILE.cu...): these kernels, the harness's own and the static runtime.
+# Only executables link NAME. Host code links nodebench_cuda.
+function(nodebench_cuda_kernels name)
+  add_library(${name} OBJECT ${ARGN})
+  target_compile_options(${name} PRIVATE -lineinfo --expt-relaxed-constexpr)
+  target_link_libraries(${name} INTERFACE
+    $<TARGET_OBJECTS:nodebench_cuda_gate> nodebench_cuda CUDA::cudart_static)
+endfunction()

@@ -1,0 +1,11 @@
+if(NOT NODEBENCH_HAVE_CUDA)
+  return()
+endif()
+
+add_library(nodebench_cuda STATIC
+  device.cpp handles.cpp launch.cpp link.cpp nvml.cpp observe.cpp provenance.cpp timer.cpp)
+target_include_directories(nodebench_cuda SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(nodebench_cuda PUBLIC nodebench_harness ${CMAKE_DL_LIBS})
+
+add_library(nodebench_cuda_gate OBJECT gate.cu)
+target_compile_options(nodebench_cuda_gate PRIVATE -lineinfo --expt-relaxed-constexpr)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/cuda/device.hpp"
+
+namespace nodebench::cuda {
+
+struct Link {
+  std::string name{};  ///< "PCIe 5.0 x16", "NVLink x18", "NVLink-C2C"
+  /// One way, after line coding and before packet headers. Known only through NVML.
+  std::optional<double> peak_bytes_per_second{};
+};
+
+Link pcie_link(unsigned generation, unsigned lanes);
+Link host_link(const Device& device);
+/// The path that peer access takes.
+Link peer_link(const Device& device, const Device& peer);
+
+}  // namespace nodebench::cuda

@@ -1,0 +1,37 @@
+#pragma once
+
+// The few layouts and numbers of nvml.h that we use, since a toolkit may lack that header.
+
+#include <array>
+#include <cstdint>
+
+namespace nodebench::cuda::nvml {
+
+struct FieldValue {
+  unsigned id;
+  unsigned scope;
+  std::int64_t timestamp;
+  std::int64_t latency;
+  int type;
+  int status;
+  std::uint64_t value;
+};
+
+struct PciInfo {
+  std::array<char, 16> legacy_bus_id;
+  unsigned domain;
+  unsigned bus;
+  unsigned device;
+  unsigned device_id;
+  unsigned subsystem_id;
+  std::array<char, 32> bus_id;
+};
+
+inline constexpr int sm_clock = 1;
+inline constexpr int switch_device = 2;
+inline constexpr unsigned max_nvlinks = 36;
+inline constexpr unsigned field_c2c_links = 170;
+inline constexpr unsigned field_c2c_link_megabytes = 172;
+inline constexpr unsigned field_instant_milliwatts = 186;
+
+}  // namespace nodebench::cuda::nvml

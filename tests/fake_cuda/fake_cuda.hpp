@@ -1,0 +1,33 @@
+#pragma once
+
+// A stand-in for the CUDA runtime and NVML, linked only into tests. Like the real one it does
+// queued work no sooner than the host waits for it, and kernels run over their grid on the CPU.
+// Under ASan, GPU memory is out of bounds for the host. The environment sets the scene:
+//
+//   FAKE_CUDA_NODE     a100x4 (default), gh200, no_peer, no_gpu, old_driver or no_driver
+//   FAKE_CUDA_FAIL     a call that fails, such as cudaMalloc; cudaMalloc:3 from its third use on
+//   FAKE_CUDA_CORRUPT  if set, each copy of 1 KiB or more flips a bit
+//   FAKE_CUDA_FREE     the free bytes of each GPU
+//   FAKE_CUDA_NUMA     the NUMA node that a GH200's memory is (default 1); -1 for none
+//   FAKE_CUDA_THROTTLE NVML's throttle reasons, as a number
+//   CUDA_LAUNCH_BLOCKING  as in CUDA
+//
+// Events show a made-up time for copies, by the rates below, and the CPU's time for kernels.
+
+#include <cstddef>
+
+namespace fake_cuda {
+
+inline constexpr double to_device_rate = 25e9;
+inline constexpr double to_host_rate = 20e9;
+inline constexpr double peer_rate = 90e9;
+inline constexpr double staged_peer_rate = 10e9;  ///< without peer access
+inline constexpr double local_rate = 1e12;
+
+/// The allocations, streams, events and peer mappings that exist.
+std::size_t live_handles();
+
+/// Forgets an earlier kernel's fault and the count of calls.
+void reset();
+
+}  // namespace fake_cuda

@@ -11,7 +11,7 @@ from pairs import BIN, Contest, our_figure, output_of
 KERNELS = {
     "triad": r"stream_mem(_sse|_avx|_avx512)?(_fma)?",
     "copy": r"copy_mem(_sse|_avx|_avx512)?",
-    "read": r"(load|load_mem|sum)(_sse|_avx|_avx512|_sve)?",
+    "read": r"load_mem|(load|sum)_(sse|avx|avx512|neon|sve)",
 }
 
 
@@ -34,7 +34,7 @@ def best_kernel(pattern: str, footprint: int, threads: int, iterations: int) -> 
     rates = {}
     for name in filter(re.compile(pattern).fullmatch, names):
         try:
-            rates[name] = max(bandwidth(name, footprint, threads, iterations) for _ in range(2))
+            rates[name] = bandwidth(name, footprint, threads, iterations)
         except RuntimeError:  # this CPU lacks its instructions
             continue
     best = max(rates, key=rates.__getitem__)
@@ -45,7 +45,7 @@ def best_kernel(pattern: str, footprint: int, threads: int, iterations: int) -> 
 def contest(title: str, kernel: str, command: list[str], at_least: float) -> Contest:
     case = json.loads(output_of([*command, "--plan", "--benchmark_format=json"]))["cases"][0]
     footprint, threads = case["footprint_bytes"], case["threads"]
-    iterations = (10**10 if footprint > 10**8 else 4 * 10**10) * threads // footprint + 1
+    iterations = (5 * 10**9 if footprint > 10**8 else 3 * 10**10) * threads // footprint + 1
     work = (footprint, threads, iterations)
     return Contest(
         title,

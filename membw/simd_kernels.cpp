@@ -66,12 +66,24 @@ HWY_INLINE void store_pass(const Arrays& arrays, std::size_t end, std::int64_t p
   }
 }
 
+/// Stops GCC from regrouping integer sums and copying them between registers, which would cost x86
+/// twice the instructions for each load.
+template <class V>
+HWY_INLINE V opaque(V vector) {
+#if HWY_ARCH_X86
+  asm("" : "+x"(vector.raw));
+#endif
+  return vector;
+}
+
 template <class D, class T>
-HWY_INLINE hn::Vec<D> accumulate(D d, const T* b, const T* c, std::size_t i, hn::Vec<D> sum) {
+HWY_INLINE hn::Vec<D> add_pair(D d, const T* b, const T* c, std::size_t i, hn::Vec<D> sum) {
+  const std::size_t j = i + hn::Lanes(d);
   if constexpr (std::is_floating_point_v<T>) {
-    return hn::MulAdd(hn::Load(d, b + i), hn::Load(d, c + i), sum);
+    sum = hn::MulAdd(hn::Load(d, b + i), hn::Load(d, c + i), sum);
+    return hn::MulAdd(hn::Load(d, b + j), hn::Load(d, c + j), sum);
   } else {
-    return hn::Add(sum, hn::Load(d, b + i));
+    return hn::Add(opaque(hn::Add(sum, hn::Load(d, b + i))), hn::Load(d, b + j));
   }
 }
 
@@ -85,20 +97,23 @@ HWY_INLINE T sum_of(const T* b, const T* c, std::size_t count, std::int64_t pass
   auto sum1 = sum0;
   auto sum2 = sum0;
   auto sum3 = sum0;
+  // One stream of addresses leaves a core's prefetchers short of work, so each chain of `read`
+  // takes a quarter of the array. `dot` has two streams already.
+  constexpr bool in_quarters = std::is_integral_v<T>;
+  const std::size_t apart = in_quarters ? count / 4 : 2 * lanes;
+  const std::size_t step = in_quarters ? 2 * lanes : unroll * lanes;
+  const std::size_t end = in_quarters ? apart : count;
   for (std::int64_t pass = 0; pass < passes; ++pass) {
-    for (std::size_t trip = 0; trip < count; trip += unroll * lanes) {
-#pragma GCC unroll 2
-      for (std::size_t four = 0; four < unroll / 4; ++four) {
-        const std::size_t i = trip + 4 * four * lanes;
-        sum0 = accumulate(d, b, c, i, sum0);
-        sum1 = accumulate(d, b, c, i + lanes, sum1);
-        sum2 = accumulate(d, b, c, i + 2 * lanes, sum2);
-        sum3 = accumulate(d, b, c, i + 3 * lanes, sum3);
-      }
+    for (std::size_t i = 0; i < end; i += step) {
+      sum0 = add_pair(d, b, c, i, sum0);
+      sum1 = add_pair(d, b, c, i + apart, sum1);
+      sum2 = add_pair(d, b, c, i + 2 * apart, sum2);
+      sum3 = add_pair(d, b, c, i + 3 * apart, sum3);
     }
     end_pass();
   }
-  return hn::GetLane(hn::SumOfLanes(d, hn::Add(hn::Add(sum0, sum1), hn::Add(sum2, sum3))));
+  return hn::GetLane(hn::SumOfLanes(
+      d, hn::Add(hn::Add(opaque(sum0), opaque(sum1)), hn::Add(opaque(sum2), opaque(sum3)))));
 }
 
 template <class T>

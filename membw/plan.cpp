@@ -14,6 +14,8 @@ namespace {
 // STREAM's rule of four for each array: with less, a cache that resists thrashing inflates `read`.
 constexpr std::uint64_t default_multiple = 12;
 constexpr std::uint64_t least_multiple = 4;
+// Hypervisors and firmware may not report the outermost cache.
+constexpr std::uint64_t hidden_cache_guard = 384 * mib;
 
 struct ScopedTeam {
   Placement placement;
@@ -54,7 +56,7 @@ std::vector<ScopedTeam> teams_of(const std::vector<Scope>& scopes, const Setup& 
 std::uint64_t default_footprint(std::uint64_t cache, const Setup& setup, Plan& plan) {
   const std::uint64_t wanted = round_up(default_multiple * cache, 6 * mib);
   const std::uint64_t fitting = setup.max_memory / (6 * mib) * (6 * mib);
-  if (wanted <= setup.max_memory) return wanted;
+  if (wanted <= fitting) return std::max(wanted, std::min(hidden_cache_guard, fitting));
   if (fitting < least_multiple * cache) return round_up(least_multiple * cache, 6 * mib);
   add_warning(plan.warnings,
               {"arrays_shrunk",

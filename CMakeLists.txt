@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(nodebench VERSION 0.1.0 LANGUAGES CXX)
 
 option(NODEBENCH_TESTS "Build the tests" OFF)
-option(NODEBENCH_WERROR "Treat compiler warnings as errors" OFF)
+option(NODEBENCH_WERROR "Treat compiler warnings as errors" $ENV{NODEBENCH_WERROR})
 option(NODEBENCH_SANITIZE "Build with ASan and UBSan" OFF)
 
 include(cmake/Settings.cmake)

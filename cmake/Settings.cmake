@@ -28,7 +28,8 @@ if(NODEBENCH_SANITIZE)
   add_link_options(-fsanitize=address -fsanitize=undefined)
 endif()
 
-# g++ 12 warns falsely of "text" + std::string (GCC bug 105329).
+# g++ 12 warns falsely of "text" + std::string (GCC bug 105329), and of members that a designated
+# initialiser leaves at their defaults.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-maybe-uninitialized>")
 endif()

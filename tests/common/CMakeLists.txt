@@ -1,0 +1,1 @@
+nodebench_test(common_test SOURCES common_test.cpp LIBRARIES nodebench_common)

@@ -1,0 +1,120 @@
+"""nodebench run, mostly beside stand-ins that run the real suites at a tiny size."""
+
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from conftest import BIN, CPUS, repetitions, run, valid_result, warnings
+
+TINY = {
+    "membw": "--size=1MiB --benchmark_filter=read --benchmark_min_time=0.001",
+    "cache_sweep": "--max=32KiB --benchmark_min_time=0.001",
+}
+SUITES = "--suites=membw,cache_sweep"
+
+
+class Installation:
+    def __init__(self, folder):
+        self.folder = folder
+        self.driver = shutil.copy(BIN / "nodebench", folder)
+        self.out = folder / "out.json"
+        (folder / "node_topo").symlink_to(BIN / "node_topo")
+        for suite in TINY:
+            self.stand_in(suite)
+
+    def stand_in(self, suite, before="", flags=""):
+        script = self.folder / suite
+        script.write_text(f'#!/bin/sh\n{before}\nexec "{BIN / suite}" "$@" {TINY[suite]} {flags}\n')
+        script.chmod(0o755)
+
+    def run(self, *args, **options):
+        return run(self.driver, "run", SUITES, "--out", self.out, *args, **options)
+
+    def result(self):
+        return valid_result(self.out.read_text())
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    return Installation(tmp_path)
+
+
+def test_a_real_round_has_every_cpu_headline(tmp_path):
+    suites = f"{SUITES},stencil_sweep"
+    done = run("nodebench", "run", "--rounds=1", suites, cwd=tmp_path, timeout=900)
+    (file,) = (tmp_path / "runs").iterdir()
+    text = file.read_text()
+    keys = {line["key"] for line in valid_result(text)["context"]["nodebench"]["headlines"]}
+    assert keys >= {"memory.triad.node", "memory.read.core", "l1.read", "memory.latency"}
+    assert keys >= {"stencil.ifirst.best", "stencil.kfirst.memory"}
+    assert text.index('"headlines"') < text.index('"benchmarks"')
+    assert "█" in done.stdout and len(done.stdout.splitlines()) <= 45
+    assert run("nodebench", "show", file).stdout == done.stdout
+
+
+def test_rounds_merge_and_flags_pass_through(tiny):
+    tiny.run("--cpus", CPUS[-1], "--label", "--odd; $(label)", "--tag", "a=1", "--tag", "b=2")
+    result = tiny.result()
+    ours = result["context"]["nodebench"]
+    reads = [row for row in repetitions(result) if row["name"].startswith("membw/read/size")]
+    assert [row["round"] for row in reads] == [1, 1, 2, 2, 3, 3]
+    assert ours["thread_cpus"] == [[[CPUS[-1]]]]
+    assert (ours["label"], ours["tags"]) == ("--odd; $(label)", {"a": "1", "b": "2"})
+    assert ours["partial"] is False
+
+
+def test_a_crash_loses_only_that_suite(tiny):
+    tiny.stand_in("membw", before="kill -SEGV $$")
+    tiny.run("--rounds=1", status=1)
+    assert "membw ended with status 139" in warnings(tiny.result())["suite_failed"]
+    assert any(row["name"].startswith("cache/") for row in tiny.result()["benchmarks"])
+
+
+def test_a_suite_that_cannot_run_is_a_skip(tiny):
+    tiny.stand_in("membw", flags="--size=1PB")
+    assert "skipped membw/read" in tiny.run("--rounds=1").stdout
+    (tiny.folder / "membw").unlink()
+    assert "skipped membw: it was not built" in tiny.run("--rounds=1").stdout
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_a_partial_file_and_no_litter(tiny, stop):
+    scratch = tiny.folder / "tmp"
+    scratch.mkdir()
+    tiny.stand_in("cache_sweep", flags="--benchmark_min_time=100")
+    command = ["env", f"TMPDIR={scratch}", tiny.driver, "run", SUITES, "--out", tiny.out]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as driver:
+        while not tiny.out.exists() and driver.poll() is None:
+            time.sleep(0.05)
+        driver.send_signal(stop)
+        assert "PARTIAL" in driver.communicate(timeout=60)[0]
+        assert driver.returncode == -stop
+    assert tiny.result()["context"]["nodebench"]["partial"] is True
+    assert repetitions(tiny.result())
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "flag, status",
+    [
+        ("--cpus=9999", 2),
+        ("--preset=x", 2),
+        ("--suites=x", 2),
+        ("--tag=x", 2),
+        ("--max-memory=1", 1),
+    ],
+)
+def test_a_run_that_measures_nothing_leaves_the_file_alone(tiny, flag, status):
+    tiny.out.write_text("precious")
+    tiny.run(flag, status=status)
+    assert tiny.out.read_text() == "precious"
+
+
+def test_as_one_of_several_tasks_it_keeps_to_itself(tiny):
+    task = {"SLURM_STEP_NUM_TASKS": "2", "SLURM_PROCID": "1", "SLURM_STEP_TASKS_PER_NODE": "1(x2)"}
+    assert "2 tasks would write" in tiny.run(env=task, status=2).stderr
+    tiny.run("--rounds=1", f"--out={tiny.folder}/%r.json", env=task)
+    launch = valid_result((tiny.folder / "1.json").read_text())["context"]["nodebench"]["launch"]
+    assert (launch["launcher"], launch["task"]) == ("srun", 1)

@@ -1,0 +1,1 @@
+nodebench_test(results_test SOURCES headlines_test.cpp LIBRARIES nodebench_results)

@@ -1,0 +1,92 @@
+#include "results/headlines.hpp"
+
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "common/units.hpp"
+#include "results/cache_chart.hpp"
+#include "results/read.hpp"
+#include "results/result_file.hpp"
+
+namespace nodebench {
+namespace {
+
+using Values = std::map<std::string, double>;
+
+Figure figure(const std::string& name, std::uint64_t footprint, const char* counter, double value) {
+  return {.name = name,
+          .counters = {{"footprint_bytes", static_cast<double>(footprint)}, {counter, value}}};
+}
+
+Figure rate(const std::string& name, std::uint64_t footprint, double gigabytes) {
+  return figure(name, footprint, "bytes_per_second", gigabytes * 1e9);
+}
+
+Values headline_values(const std::vector<Figure>& figures) {
+  const Json machine = Json::parse(R"({"caches": [{"level": 1, "bytes": 32768, "count": 16},
+      {"level": 2, "bytes": 524288, "count": 16}, {"level": 3, "bytes": 33554432, "count": 2}]})");
+  Values values;
+  for (const Headline& headline : headlines(figures, machine))
+    values[headline.key] = headline.value;
+  return values;
+}
+
+TEST(Headlines, TakeTheBestCaseOfEachScope) {
+  const Values expected{{"memory.triad.node", 300}, {"memory.triad.core", 400}};
+  EXPECT_EQ(headline_values({rate("membw/triad/stores:regular", gib, 200),
+                             rate("membw/triad/stores:streaming/threads:8", gib, 300),
+                             rate("membw/triad/stores:regular/scope:core", gib, 400)}),
+            expected);
+}
+
+TEST(Headlines, DoNotCallACacheMemory) {
+  EXPECT_EQ(headline_values({rate("membw/read/size:134217728", 128 * mib, 900)}), Values{});
+}
+
+TEST(Headlines, ReadEachLevelWellInsideIt) {
+  std::vector<Figure> curve;
+  for (int octave = 12; octave <= 29; ++octave) {
+    curve.push_back(figure("cache/latency/bytes:N", 1U << octave, "latency_ns", octave));
+  }
+  const Values expected{
+      {"l1.latency", 14}, {"l2.latency", 17}, {"l3.latency", 22}, {"memory.latency", 29}};
+  EXPECT_EQ(headline_values(curve), expected);
+  curve.resize(4);
+  EXPECT_EQ(headline_values(curve), (Values{{"l1.latency", 14}}));
+}
+
+TEST(Figures, AreMediansAndOneFailureVoidsThem) {
+  std::vector<Row> rows{{"a", 1, 4.0}, {"b", 1, 1.0}, {"a", 1, 1.0}, {"a", 1, 2.0}};
+  rows.push_back({.name = "b", .error = "wrong"});
+  const std::vector<Figure> figures = summarise(rows);
+  ASSERT_EQ(figures.size(), 2U);
+  EXPECT_EQ(figures[0].seconds, 2);
+  EXPECT_EQ(figures[0].spread, 1.5);
+  EXPECT_EQ(figures[1].error, "wrong");
+  EXPECT_EQ(figures[1].samples, 0);
+}
+
+TEST(Rows, ComeBackAsWritten) {
+  const Row row{"a/b", 7, 0.5, 0.25, {{"ranks", 2}}, std::nullopt, 3};
+  const std::vector<Row> read = rows_of({{"benchmarks", benchmark_rows({row, row})}});
+  ASSERT_EQ(read.size(), 2U);
+  EXPECT_EQ(
+      std::tie(read[1].name, read[1].iterations, read[1].seconds, read[1].counters, read[1].round),
+      std::tie(row.name, row.iterations, row.seconds, row.counters, row.round));
+}
+
+TEST(CacheChart, DrawsBarsToScale) {
+  EXPECT_EQ(format_cache_chart({rate("cache/read/scope:core/bytes:N", 512 * kib, 120),
+                                rate("cache/read/scope:core/bytes:N", mib, 60),
+                                rate("cache/read/scope:core/bytes:N", 2 * mib, 5)}),
+            "Read bandwidth of one core, GB/s\n"
+            " ███\n"
+            " ███ ▄▄▄\n"
+            " ███ ███ ▁▁▁\n"
+            " 120  60 5.0\n"
+            "512K      2M bytes\n");
+}
+
+}  // namespace
+}  // namespace nodebench

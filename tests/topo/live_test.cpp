@@ -1,0 +1,84 @@
+// Teams and buffers, on the machine that runs the tests.
+
+#include <sched.h>
+
+#include <cstring>
+
+#include "common/units.hpp"
+#include "tests/support.hpp"
+#include "topo/affinity.hpp"
+#include "topo/buffer.hpp"
+#include "topo/pages.hpp"
+#include "topo/team.hpp"
+
+namespace nodebench {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class Live : public testing::Test {
+ protected:
+  Placement placed(const PlacementOptions& options) { return place(topology, launch, options); }
+
+  Topology topology = live_topology();
+  Launch launch = current_launch(topology);
+};
+
+TEST_F(Live, ThreadsRunWhereTheyArePlacedAndTheCallerIsReleased) {
+  const IdList before = thread_cpus();
+  {
+    Team team(placed({}));
+    IdList seen(team.size());
+    team.run([&](int thread) { seen[thread] = sched_getcpu(); });
+    EXPECT_EQ(seen, team.placement().cpus);
+    EXPECT_THAT(team.seen_cpus().back(), ElementsAre(seen.back()));
+  }
+  EXPECT_EQ(thread_cpus(), before);
+}
+
+TEST_F(Live, AThreadThatIsMovedFailsTheRun) {
+  if (launch.cpus.size() < 2) GTEST_SKIP() << "needs two CPUs";
+  Team team(placed({.cpus = IdList{launch.cpus[0]}}));
+  const auto move = [&](int /*thread*/) { ASSERT_EQ(bind_thread({launch.cpus[1]}), 0); };
+  EXPECT_THAT([&] { team.run(move); }, ThrowsMessage<std::runtime_error>(HasSubstr("but ran on")));
+}
+
+TEST_F(Live, AnExceptionLeavesTheRegionSafely) {
+  Team team(placed({.threads = 3, .pin = Pin::none}));
+  const auto fail = [](int thread) {
+    if (thread == 2) throw std::out_of_range("from a thread");
+  };
+  EXPECT_THROW(team.run(fail), std::out_of_range);
+}
+
+TEST_F(Live, PagesAreFoundOnlyOnceWritten) {
+  if (!launch.can_bind_memory) GTEST_SKIP() << "the NUMA system calls are denied";
+  const int node = placed({.threads = 1}).memory_nodes.front();
+  const Buffer buffer(8 * mib, placed({.memory = MemoryPolicy{MemoryPolicy::Kind::bind, {node}},
+                                       .pages = Pages::small}));
+  EXPECT_TRUE(node_shares(buffer).empty());
+  std::memset(buffer.as<char>(), 1, buffer.size());
+  EXPECT_THAT(node_shares(buffer), ElementsAre(std::pair(node, 1.0)));
+}
+
+TEST_F(Live, HugePagesAreCountedForEachBufferApart) {
+  if (topology.huge_page_bytes != 2 * mib) GTEST_SKIP() << "needs huge pages of 2 MiB";
+  const Buffer huge(16 * mib, placed({}));
+  const Buffer small(16 * mib, placed({.pages = Pages::small}));
+  for (const Buffer* buffer : {&huge, &small}) std::memset(buffer->as<char>(), 1, buffer->size());
+  EXPECT_EQ(huge_page_share({&small}), 0);
+  if (huge_page_share({&huge}) == 0) GTEST_SKIP() << "the kernel had no huge page to give";
+  EXPECT_DOUBLE_EQ(huge_page_share({&huge, &small}), huge_page_share({&huge}) / 2);
+}
+
+TEST(HugePages, AreTheDefaultOnlyWhereThreadsNeedNotShareThem) {
+  const Placement grace{.huge_page_bytes = 512 * mib};
+  EXPECT_FALSE(uses_huge_pages(4 * gib, grace, 72));
+  EXPECT_TRUE(uses_huge_pages(4 * gib, grace, 2));
+  EXPECT_TRUE(uses_huge_pages(4 * kib, grace, 1));
+}
+
+}  // namespace
+}  // namespace nodebench

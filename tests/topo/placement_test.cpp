@@ -1,0 +1,95 @@
+#include "topo/placement.hpp"
+
+#include "tests/support.hpp"
+
+namespace nodebench {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Field;
+using testing::IsEmpty;
+using Kind = MemoryPolicy::Kind;
+
+/// 2 sockets of 2 NUMA nodes of 4 cores; CPUs n and n + 16 share a core.
+class TwoSockets : public testing::Test {
+ protected:
+  Placement placed(const PlacementOptions& options) { return place(topology, launch, options); }
+
+  Topology topology = xml_topology(NODEBENCH_FIXTURES "/topologies/two-sockets-smt.xml");
+  Launch launch = unrestricted_launch(topology);
+};
+
+auto warns(const char* code) { return Contains(Field(&Warning::code, code)); }
+
+TEST(IdLists, ReadAndWriteAsTaskset) {
+  EXPECT_THAT(parse_id_list("8, 0-2,2,10-14:2"), ElementsAre(0, 1, 2, 8, 10, 12, 14));
+  EXPECT_EQ(format_id_list({8, 0, 1, 2, 10, 11}), "0-2,8,10-11");
+  for (const char* text : {"-1", "3-1", "1-", "a", "0-3:0", "1:2", "0-99999999999", ","}) {
+    EXPECT_THAT([&] { parse_id_list(text); }, refused_with(text));
+  }
+}
+
+TEST_F(TwoSockets, DefaultIsOneThreadOnEachCore) {
+  const Placement placement = placed({});
+  EXPECT_EQ(format_id_list(placement.cpus), "0-15");
+  EXPECT_THAT(placement.memory_nodes, ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(placement.warnings, IsEmpty());
+  EXPECT_EQ(placed({.smt = true}).threads, 32);
+}
+
+TEST_F(TwoSockets, SpreadCoversSocketsThenNodesAndCompactFillsThem) {
+  EXPECT_THAT(placed({.threads = 2}).cpus, ElementsAre(0, 8));
+  EXPECT_THAT(placed({.threads = 4}).thread_nodes, ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(placed({.threads = 4, .pin = Pin::compact}).cpus, ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(placed({.threads = 4, .pin = Pin::compact, .smt = true}).cpus,
+              ElementsAre(0, 16, 1, 17));
+}
+
+TEST_F(TwoSockets, NeverSharesACoreOrCpuInSilence) {
+  EXPECT_THAT(placed({.threads = 17}).warnings, warns("shared_cores"));
+  EXPECT_THAT([&] { placed({.threads = 33}); }, refused_with("--bind-to none"));
+  EXPECT_THAT(placed({.threads = 33, .pin = Pin::none}).warnings, warns("oversubscribed"));
+  launch.omp_threads = 33;
+  EXPECT_EQ(placed({}).threads, 32);
+  EXPECT_THAT(placed({}).warnings, warns("fewer_threads_than_asked"));
+}
+
+TEST_F(TwoSockets, TheLaunchersMaskIsTheBound) {
+  launch.cpus = {5, 13};
+  EXPECT_THAT(placed({}).memory_nodes, ElementsAre(1, 3));
+  EXPECT_THAT(placed({}).warnings, warns("partial_mask"));
+  EXPECT_THAT([&] { placed({.cpus = IdList{4, 5}}); }, refused_with("CPU 4 is not available"));
+}
+
+TEST_F(TwoSockets, TheLaunchersMemoryPolicyIsTheBound) {
+  launch.memory = {Kind::bind, {1, 2}};
+  EXPECT_THAT(placed({}).memory_nodes, ElementsAre(1, 2));
+  EXPECT_THAT(placed({.memory = MemoryPolicy{Kind::interleave}}).memory.nodes, ElementsAre(1, 2));
+  const auto outside = refused_with("valid: 1-2");
+  EXPECT_THAT([&] { placed({.memory = MemoryPolicy{Kind::bind, {0}}}); }, outside);
+  EXPECT_THAT([&] { placed({.memory = MemoryPolicy{}}); }, outside);
+}
+
+TEST_F(TwoSockets, GpuMemoryIsUsedOnlyWhenAskedFor) {
+  topology.nodes.push_back({9, 1U << 30, {0, 16}, "GPUMemory"});
+  topology.nodes.push_back({10, 0, {0, 16}});
+  launch.nodes.insert(launch.nodes.end(), {9, 10});
+  EXPECT_EQ(format_id_list(placed({.memory = MemoryPolicy{Kind::interleave}}).memory_nodes), "0-3");
+  EXPECT_THAT(placed({.memory = MemoryPolicy{Kind::bind, {9}}}).memory_nodes, ElementsAre(9));
+  EXPECT_THROW(placed({.memory = MemoryPolicy{Kind::bind, {10}}}), UsageError);
+}
+
+TEST_F(TwoSockets, OneThreadTakesTheMostPowerfulKindOfCore) {
+  topology.core_kinds = {{"little", {0, 1, 2, 3}}, {"big", {6, 7}}};
+  EXPECT_THAT(placed({.threads = 1}).cpus, ElementsAre(6));
+}
+
+TEST_F(TwoSockets, RanksDivideAMaskByWholeCores) {
+  EXPECT_EQ(format_id_list(share_of_mask(topology, launch.cpus, 1, 2)), "8-15,24-31");
+  EXPECT_THAT(share_of_mask(topology, {0, 16}, 1, 2), ElementsAre(16));
+  EXPECT_THAT(share_of_mask(topology, {0, 16}, 2, 3), ElementsAre(0, 16));
+}
+
+}  // namespace
+}  // namespace nodebench

@@ -1,0 +1,81 @@
+// The readers of /proc and /sys, on made-up trees: a virtual machine has few of these files.
+
+#include "topo/provenance.hpp"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "tests/support.hpp"
+#include "topo/environment.hpp"
+#include "topo/limits.hpp"
+
+namespace nodebench {
+namespace {
+
+class FakeRoot : public testing::Test {
+ protected:
+  FakeRoot() { root.write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n"); }
+
+  TemporaryFolder root;
+};
+
+TEST_F(FakeRoot, WhatIsMissingIsNull) {
+  const Json system = describe_system({0}, root.path());
+  for (const char* key : {"governor", "turbo", "hypervisor", "numa_balancing", "cgroup_cpus"}) {
+    EXPECT_TRUE(system.at(key).is_null()) << key;
+  }
+  EXPECT_EQ(available_memory(root.path()), 8000U * 1024);
+}
+
+TEST_F(FakeRoot, ReadsTheSettingsOfTheCpusInUse) {
+  root.write("sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "ondemand\n");
+  root.write("sys/devices/system/cpu/cpu2/cpufreq/scaling_governor", "powersave\n");
+  root.write("sys/devices/system/cpu/cpu3/cpufreq/scaling_governor", "performance\n");
+  root.write("sys/devices/system/cpu/intel_pstate/no_turbo", "1\n");
+  root.write("sys/kernel/mm/transparent_hugepage/enabled", "always madvise [never]\n");
+  root.write("proc/sys/kernel/numa_balancing", "1\n");
+  root.write("proc/cpuinfo", "processor : 0\nflags : fpu sse\n");
+  root.write("proc/loadavg", "1.50 0.25 0.00 1/100 42\n");
+  const Json system = describe_system({2, 3}, root.path());
+  EXPECT_EQ(system.at("governor"), "performance,powersave");
+  EXPECT_EQ(system.at("turbo"), false);
+  EXPECT_EQ(system.at("transparent_huge_pages"), "never");
+  EXPECT_EQ(system.at("numa_balancing"), true);
+  EXPECT_EQ(system.at("hypervisor"), "none");
+  EXPECT_EQ(system.at("load_average"), Json({1.5, 0.25, 0.0}));
+}
+
+TEST_F(FakeRoot, AnAncestorsCgroupLimitCountsAndFileCacheDoesNot) {
+  root.write("proc/self/cgroup", "0::/job/step\n");
+  root.write("sys/fs/cgroup/job/memory.max", "100000\n");
+  root.write("sys/fs/cgroup/job/memory.current", "50000\n");
+  root.write("sys/fs/cgroup/job/memory.stat",
+             "anon 20000\ninactive_file 25000\nactive_file 5000\n");
+  root.write("sys/fs/cgroup/job/cpu.max", "150000 100000\n");
+  root.write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  root.write("sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+  EXPECT_EQ(available_memory(root.path()), 80000U);
+  EXPECT_EQ(cgroup_limits(root.path()).cpus, 1.5);
+}
+
+TEST_F(FakeRoot, ReadsCgroupVersionOne) {
+  root.write("proc/self/cgroup", "4:memory:/job\n1:cpu,cpuacct:/job\n");
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+  root.write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "100000\n");
+  root.write("sys/fs/cgroup/memory/job/memory.usage_in_bytes", "1000\n");
+  root.write("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "-1\n");
+  root.write("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(available_memory(root.path()), 99000U);
+  EXPECT_EQ(cgroup_limits(root.path()).cpus, std::nullopt);
+}
+
+TEST(Environment, RecordsSettingsButNoSecretsOrPaths) {
+  const std::array<const char*, 8> variables{
+      "OMP_PLACES=cores",     "UCX_TLS=a=b",   "HOME=/home/x",     "FI_PSM2_AUTH_KEY=1",
+      "I_MPI_ROOT=/opt/site", "SLURM_JWT=abc", "SLURM_JOB_USER=x", nullptr};
+  const std::map<std::string, std::string> expected{{"OMP_PLACES", "cores"}, {"UCX_TLS", "a=b"}};
+  EXPECT_EQ(recorded_environment(variables.data()), expected);
+}
+
+}  // namespace
+}  // namespace nodebench

@@ -1,0 +1,85 @@
+"""What taskset, numactl, OpenMP's variables, limits and containers do to a run."""
+
+import shutil
+
+import pytest
+from conftest import BIN, CPUS, SANITIZED, measure, needs_two_cpus, plan, repetitions, run, warnings
+
+SMALL = ["--size=1MiB", "--benchmark_filter=read"]
+DENY_NUMA = [BIN.parent / "tests" / "topo" / "deny_numa"]
+needs_numactl = pytest.mark.skipif(not shutil.which("numactl"), reason="needs numactl")
+
+
+def ours(result):
+    return result["context"]["nodebench"]
+
+
+@needs_two_cpus
+def test_taskset_is_the_bound_and_is_pointed_out():
+    launcher = ["taskset", "-c", CPUS[-1]]
+    result = measure("membw", *SMALL, launcher=launcher)
+    assert ours(result)["thread_cpus"] == [[[CPUS[-1]]]]
+    assert "srun -c" in warnings(result)["partial_mask"]
+    refusal = run("membw", f"--cpus={CPUS[0]}", launcher=launcher, status=2).stderr
+    assert f"valid: {CPUS[-1]}" in refusal
+
+
+@needs_two_cpus
+@pytest.mark.parametrize(
+    "setting", ["OMP_PROC_BIND=true", "OMP_PLACES=cores", f"GOMP_CPU_AFFINITY={CPUS[0]}"]
+)
+def test_openmp_binding_does_not_shrink_the_mask(setting):
+    name, value = setting.split("=")
+    result = measure("membw", *SMALL, env={name: value})
+    assert ours(result)["thread_cpus"] == [[[cpu] for cpu in plan("membw")[0]["cpus"]]]
+    assert ours(result)["environment"][name] == value
+
+
+@pytest.mark.parametrize("variable", ["OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK"])
+def test_a_task_bound_to_one_cpu_is_told_the_remedy(variable):
+    result = measure("membw", *SMALL, launcher=["taskset", "-c", CPUS[0]], env={variable: "2"})
+    assert repetitions(result)[0]["cpu_threads"] == 1
+    (message,) = [text for text in warnings(result).values() if variable in text]
+    assert "--bind-to none" in message and "srun -c" in message
+
+
+@needs_two_cpus
+def test_a_thread_limit_fails_the_case():
+    result = measure("membw", *SMALL, "--threads=2", env={"OMP_THREAD_LIMIT": "1"}, status=1)
+    assert "OMP_THREAD_LIMIT" in result["benchmarks"][0]["error_message"]
+
+
+@needs_numactl
+@pytest.mark.parametrize("policy", ["membind", "interleave", "preferred"])
+def test_numactl_is_obeyed_and_recorded(policy):
+    node = plan("membw")[0]["memory_nodes"][0]
+    result = measure("membw", *SMALL, launcher=["numactl", f"--{policy}={node}"])
+    assert ours(result)["launch"]["memory_policy"] == f"{policy.removeprefix('mem')}:{node}"
+    assert repetitions(result)[0][f"node{node}_page_share"] == 1
+
+
+def test_forbidden_binding_warns_by_default_and_fails_when_asked_for():
+    result = measure("membw", *SMALL, launcher=DENY_NUMA)
+    assert "memory_unbound" in warnings(result)
+    assert ours(result)["launch"]["memory_policy"] == "unbound"
+    assert "placed_page_share" not in repetitions(result)[0]
+    assert "denied" in run("membw", "--mem=local", launcher=DENY_NUMA, status=1).stderr
+
+
+@pytest.mark.skipif(SANITIZED, reason="ASan needs terabytes of address space")
+def test_ulimit_gives_a_skip_instead_of_a_kill():
+    launcher = ["prlimit", f"--as={2**30}"]
+    result = measure("membw", "--size=1GiB", "--threads=1", launcher=launcher, status=1)
+    assert "needs 2 GiB" in ours(result)["skipped"][0]["reason"]
+    assert result["benchmarks"] == []
+
+
+def test_independent_tasks_get_a_file_and_a_share_of_memory_each(tmp_path):
+    task = {"SLURM_STEP_NUM_TASKS": "2", "SLURM_PROCID": "1", "SLURM_STEP_TASKS_PER_NODE": "2"}
+    result = measure(
+        "membw", *SMALL, "--max-memory=2G", f"--benchmark_out={tmp_path}/%r.json", env=task
+    )
+    assert [path.name for path in tmp_path.iterdir()] == ["1.json"]
+    assert ours(result)["launch"]["max_memory_bytes"] == 2**30
+    refusal = run("membw", f"--benchmark_out={tmp_path}/%h.json", env=task, status=2).stderr
+    assert "2 tasks would write" in refusal

@@ -1,0 +1,54 @@
+"""Where pages really land, in an emulated machine with nodes 0 and 1 and a CPU-less node 2."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from conftest import BIN, FAST, ROOT, SANITIZED, repetitions, valid_result
+
+pytestmark = pytest.mark.skipif(
+    os.environ.get("NODEBENCH_TESTBEDS") != "1" or SANITIZED,
+    reason="needs NODEBENCH_TESTBEDS=1 and a build without sanitizers",
+)
+
+TRIAD = "membw --size=4MiB --benchmark_filter=triad/stores:regular"
+STENCIL = "stencil_sweep --domain-size 64 128 16"
+
+# The share of the pages that each node must hold.
+RUNS = {
+    TRIAD: [0.5, 0.5, 0],
+    f"{TRIAD} --threads=2 --pin=compact": [1, 0, 0],
+    f"{TRIAD} --mem=2": [0, 0, 1],
+    f"{TRIAD} --mem=interleave": [1 / 3, 1 / 3, 1 / 3],
+    f"numactl --cpunodebind=1 {TRIAD}": [0, 1, 0],
+    f"numactl --cpunodebind=0 --membind=1 {TRIAD}": [0, 1, 0],
+    f"numactl --interleave=0,2 {TRIAD}": [0.5, 0, 0.5],
+    f"numactl --preferred=2 {TRIAD} --mem=local": [0.5, 0.5, 0],
+    "taskset -c 3 cache_sweep --min=1M --max=1M --benchmark_filter=latency": [0, 1, 0],
+    f"{STENCIL} --layout=ifirst": [0.5, 0.5, 0],
+    f"{STENCIL} --layout=kfirst": [0.5, 0.5, 0],
+}
+
+
+@pytest.fixture(scope="module")
+def results():
+    flags = " ".join([*FAST, "--benchmark_format=json"])
+    script = " && ".join(f"{command} {flags} && echo ====" for command in RUNS)
+    programs = [BIN / "membw", BIN / "cache_sweep", BIN / "stencil_sweep", shutil.which("numactl")]
+    guest = [ROOT / "tests" / "testbeds" / "guest.sh", script, *programs]
+    done = subprocess.run(guest, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return dict(zip(RUNS, map(valid_result, done.stdout.split("===="))))
+
+
+@pytest.mark.parametrize("command", RUNS)
+def test_pages_land_where_they_belong(results, command):
+    row = repetitions(results[command])[0]
+    shares = [row.get(f"node{node}_page_share", 0) for node in range(3)]
+    assert shares == pytest.approx(RUNS[command], abs=0.05)
+    assert row["placed_page_share"] > 0.95
+
+
+def test_threads_were_seen_on_their_own_cores(results):
+    assert results[TRIAD]["context"]["nodebench"]["thread_cpus"] == [[[0], [1], [2], [3]]]

@@ -1,1 +1,1 @@
-nodebench_cli_test(test_run.py)
+nodebench_cli_test(test_run.py test_show.py)

@@ -100,8 +100,10 @@ void describe(const Bench& bench, Json& context) {
     Json cpus = Json::array();
     for (const int rank : host.ranks) cpus.push_back(format_id_list(bench.layout.cpus[rank]));
     mpi["hosts"].push_back({{"name", host.name}, {"ranks", host.ranks}, {"cpus", cpus}});
+    if (bench.devices.empty()) continue;
+    for (const int rank : host.ranks) mpi["hosts"].back()["gpus"].push_back(bench.devices[rank]);
   }
-  if (!bench.memory.device.empty()) mpi["device"] = bench.memory.device;
+  if (bench.memory.describe) bench.memory.describe(context);
 }
 
 void describe_end(const Warning& cause, Json& context) {

@@ -1,6 +1,7 @@
 #include "interconnect/layout.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -31,12 +32,14 @@ Layout gather_layout(const Setup& setup) {
   const IdList& cpus = setup.one_core.placement.cpus;
   const Location here = locate(static_cast<int>(host - layout.hosts.begin()), setup.topology, cpus);
 
-  const std::string text = fmt::format("{} {}", format_id_list(cpus), fmt::join(here, " "));
+  const std::string text =
+      fmt::format("{} {} {}", format_id_list(cpus), getpid(), fmt::join(here, " "));
   for (const std::string& theirs : setup.world->all_gather(text)) {
     const std::vector<std::string> words = split(theirs, " ");
-    layout.cpus.push_back(parse_id_list(words.front()));
+    layout.cpus.push_back(parse_id_list(words[0]));
+    layout.pids.push_back(std::stoi(words[1]));
     Location& location = layout.locations.emplace_back();
-    for (std::size_t i = 1; i < words.size(); ++i) location.push_back(std::stoi(words[i]));
+    for (std::size_t i = 2; i < words.size(); ++i) location.push_back(std::stoi(words[i]));
   }
   return layout;
 }

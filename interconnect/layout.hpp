@@ -18,6 +18,7 @@ struct Host {
 struct Layout {
   std::vector<Host> hosts{};
   std::vector<IdList> cpus{};         ///< for each rank: one CPU if it is pinned
+  std::vector<int> pids{};            ///< for each rank
   std::vector<Location> locations{};  ///< for each rank; each starts with an index into `hosts`
 
   int size() const { return static_cast<int>(locations.size()); }

@@ -34,6 +34,9 @@ Flags flags_for(Options& options) {
                  options.points_per_octave, integer_in(1, 64)),
       value_flag("--buffers", "reuse|rotate", "reuse (default) sits in cache; rotate goes past it",
                  options.rotate, one_of<bool>({{"reuse", false}, {"rotate", true}})),
+      value_flag("--buffer-location", "host|device", "device is the nearest GPU; default host",
+                 options.on_device, one_of<bool>({{"host", false}, {"device", true}})),
+      cuda_aware_flag(options.cuda_aware),
       value_flag("--pair", "A,B", "Only these two ranks; default one pair for each distance",
                  options.pair, parse_pair),
       switch_flag("--matrix", "Every pair of hosts instead, naming slow hosts and links",
@@ -59,6 +62,6 @@ int main(int argc, char** argv) {
                    interconnect::flags_for(options)},
        .plan = [&](const Setup& setup) { return interconnect::plan(options, setup, watchdog); },
        .min_time = 0.005,
-       .make_world = make_mpi_world},
+       .make_world = make_single_threaded_mpi_world},
       argc, argv);
 }

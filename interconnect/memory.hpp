@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "common/json.hpp"
 #include "harness/setup.hpp"
 #include "topo/buffer.hpp"
 
@@ -46,7 +47,8 @@ struct MemorySource {
   Kind kind = Kind::host;
   std::function<std::unique_ptr<Memory>(std::size_t bytes)> allocate{};
   std::uint64_t cache_bytes = 0;  ///< the last cache in front of it; 0 if unknown
-  std::string device{};           ///< for the provenance
+  std::string device{};           ///< the GPU's bus id
+  std::function<void(Json& context)> describe{};
   std::optional<std::string> skip{};
 };
 

@@ -9,11 +9,12 @@ namespace nodebench::interconnect {
 namespace {
 
 /// A fixed amount of work, not a wait on the clock, so that a progress thread which takes this
-/// core gains nothing by it. It touches no memory.
+/// core gains nothing by it. Each call continues the last, or the CPU would overlap short ones.
 void compute(std::int64_t steps) {
-  double value = 1;
+  static volatile double kept = 1;
+  double value = kept;
   for (std::int64_t i = 0; i < steps; ++i) value = value * 0.999 + 0.002;
-  [[maybe_unused]] const volatile double kept = value;
+  kept = value;
 }
 
 double seconds_per_step() {

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "harness/mpi/cuda_aware.hpp"
 #include "interconnect/conclusion.hpp"
+#include "interconnect/device_memory.hpp"
 #include "interconnect/matrix.hpp"
 #include "interconnect/workload.hpp"
 
@@ -20,7 +22,8 @@ struct Arena {
   std::optional<std::string> no_one_sided{};
 };
 
-void check(const Options& options, int ranks) {
+void check(const Options& options, const Setup& setup) {
+  const int ranks = setup.world->size();
   if (ranks < 2) {
     throw UsageError(
         "this needs at least two ranks; start it as `mpirun -n 2 mpi_bench` or "
@@ -30,13 +33,25 @@ void check(const Options& options, int ranks) {
     throw UsageError(fmt::format("--pair: {},{} is not among the ranks, 0 to {}",
                                  options.pair->first, options.pair->second, ranks - 1));
   }
+  if (setup.teams.front().keys.starts_with("/threads:")) {
+    throw UsageError("--threads: each rank has one thread; start more ranks instead");
+  }
+  if (options.cuda_aware && !options.on_device) {
+    throw UsageError("--cuda-aware needs --buffer-location device");
+  }
   if (options.pair && options.matrix) throw UsageError("--matrix picks its own pairs; drop --pair");
 }
 
 std::shared_ptr<const Bench> make_bench(const Options& options, const Setup& setup,
                                         Watchdog& watchdog) {
   Bench bench{setup, watchdog, gather_layout(setup), host_memory(setup)};
-  watchdog.start(options.timeout, setup.world->rank(), bench.layout.name_of(setup.world->rank()));
+  watchdog.start(options.timeout, bench.layout, setup.world->rank());
+  if (options.on_device) {
+    const bool direct = is_cuda_aware(*setup.world, options.cuda_aware);
+    setup.world->together([&] { bench.memory = device_memory(setup, direct); });
+    bench.devices = setup.world->all_gather(bench.memory.device);
+    bench.keys += direct ? "/memory:device/path:direct" : "/memory:device/path:staged";
+  }
   if (options.rotate) {
     // Twice the cache in each direction; where its size is unknown, that of the largest in use.
     const auto cache = static_cast<double>(bench.memory.cache_bytes);
@@ -112,7 +127,7 @@ std::vector<Case> curve_cases(const Options& options, const std::shared_ptr<cons
 Plan plan(const Options& options, const Setup& setup, Watchdog& watchdog) {
   const std::vector<std::uint64_t> sizes =
       octave_grid(options.min, options.max, options.points_per_octave);
-  check(options, setup.world->size());
+  check(options, setup);
   const std::shared_ptr<const Bench> bench = make_bench(options, setup, watchdog);
 
   Plan plan;

@@ -19,8 +19,9 @@ struct Bench {
   Watchdog& watchdog;
   Layout layout;
   MemorySource memory;
-  std::uint64_t ring_bytes = 0;  ///< see SlotShape; the same on every rank
-  std::string keys{};            ///< the ending of every case's name
+  std::vector<std::string> devices{};  ///< each rank's MemorySource::device, if GPUs are used
+  std::uint64_t ring_bytes = 0;        ///< see SlotShape; the same on every rank
+  std::string keys{};                  ///< the ending of every case's name
 };
 
 /// Some ranks of the world, in the order of their seats.

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "common/progress.hpp"
 #include "harness/signal_watch.hpp"
+#include "topo/system_file.hpp"
 
 namespace nodebench::interconnect {
 
@@ -19,33 +21,48 @@ Watchdog::~Watchdog() {
   thread_.join();
 }
 
-void Watchdog::start(double timeout_seconds, int rank, std::string rank_name) {
+void Watchdog::start(double timeout_seconds, const Layout& layout, int rank) {
   constexpr double turn_seconds = 5;
-  rank_name_ = std::move(rank_name);
+  rank_name_ = layout.name_of(rank);
+  all_others_ = layout.size() == 2 ? layout.name_of(1 - rank) : "the other ranks";
+  for (const int other : layout.host_of(rank).ranks) {
+    if (other != rank) neighbours_[layout.pids[other]] = layout.name_of(other);
+  }
   expect("planning");
-  const std::chrono::duration<double> patience(timeout_seconds + turn_seconds * std::min(rank, 2));
-  thread_ = std::thread(&Watchdog::watch, this, timeout_seconds, patience);
+  thread_ = std::thread(&Watchdog::watch, this, timeout_seconds + turn_seconds * std::min(rank, 2));
 }
 
-void Watchdog::expect(std::string task, std::string awaited) {
+void Watchdog::expect(std::string task, const std::optional<std::string>& awaited) {
   const std::lock_guard lock(mutex_);
   task_ = std::move(task);
-  awaited_ = std::move(awaited);
-  step_start_ = std::chrono::steady_clock::now();
+  awaited_ = awaited.value_or(all_others_);
+  waited_seconds_ = 0;
 }
 
-void Watchdog::watch(double timeout_seconds, std::chrono::duration<double> patience) {
+/// Counts ticks instead of reading the clock, so that a rank which was itself suspended does not
+/// blame the others when it resumes.
+void Watchdog::watch(double patience_seconds) {
+  const std::chrono::duration<double> tick(std::min(patience_seconds / 8, 1.0));
   std::unique_lock lock(mutex_);
-  while (!stopping_ && std::chrono::steady_clock::now() < step_start_ + patience) {
-    stop_.wait_until(lock, step_start_ + patience);
+  while (waited_seconds_ <= patience_seconds) {
+    if (stop_.wait_for(lock, tick, [&] { return stopping_; })) return;
+    waited_seconds_ += tick.count();
   }
-  if (stopping_) return;
-  const std::string message = fmt::format(
-      "{} is stuck: {} has waited {} s for {}; look for a stopped rank or a broken link, or raise "
-      "--timeout if the link is only slow",
-      task_, rank_name_, timeout_seconds, awaited_);
+  const std::string message = fmt::format("{} is stuck: {} has waited {} s for {}; {}", task_,
+                                          rank_name_, patience_seconds, awaited_, diagnose());
   lock.unlock();
   abandon({"timeout", message});
+}
+
+/// In a collective every rank waits for every other, so MPI cannot tell which one is at fault.
+std::string Watchdog::diagnose() const {
+  for (const auto& [pid, name] : neighbours_) {
+    const std::string status = read_text(fmt::format("/proc/{}/status", pid)).value_or("");
+    if (status.find("State:\tT") != std::string::npos) {
+      return fmt::format("{} was stopped by a signal", name);
+    }
+  }
+  return "look for a dead rank or a broken link, or raise --timeout if the link is only slow";
 }
 
 void Watchdog::abandon(const Warning& cause) {

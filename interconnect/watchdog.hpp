@@ -1,13 +1,14 @@
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <thread>
 
 #include "common/error.hpp"
+#include "interconnect/layout.hpp"
 
 namespace nodebench::interconnect {
 
@@ -21,10 +22,10 @@ class Watchdog {
   Watchdog& operator=(const Watchdog&) = delete;
 
   /// Rank 0 has the results, so it acts first; others do only if it is stuck as a whole.
-  void start(double timeout_seconds, int rank, std::string rank_name);
+  void start(double timeout_seconds, const Layout& layout, int rank);
 
-  /// A new step of `task` begins, in which this rank depends on `awaited`.
-  void expect(std::string task, std::string awaited = "the other ranks");
+  /// A new step of `task` begins, in which this rank depends on `awaited`, or else on all others.
+  void expect(std::string task, const std::optional<std::string>& awaited = {});
 
   /// Ends the run now, for a failure that leaves the other ranks waiting.
   [[noreturn]] void abandon(const Warning& cause);
@@ -33,15 +34,18 @@ class Watchdog {
   std::optional<Warning> cause() const;
 
  private:
-  void watch(double timeout_seconds, std::chrono::duration<double> patience);
+  void watch(double patience_seconds);
+  std::string diagnose() const;
 
   mutable std::mutex mutex_;
   std::condition_variable stop_;
   bool stopping_ = false;
   std::string rank_name_;
+  std::string all_others_;
+  std::map<int, std::string> neighbours_;  // the ranks on this host, by process id
   std::string task_;
   std::string awaited_;
-  std::chrono::steady_clock::time_point step_start_;
+  double waited_seconds_ = 0;
   std::optional<Warning> cause_;
   std::thread thread_;
 };

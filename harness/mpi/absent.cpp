@@ -19,6 +19,8 @@ std::unique_ptr<World> make_mpi_world() {
   return std::make_unique<World>();
 }
 
+std::unique_ptr<World> make_single_threaded_mpi_world() { return make_mpi_world(); }
+
 std::string mpi_library() { return "none"; }
 
 bool mpi_reports_cuda_support() { return false; }

@@ -14,9 +14,9 @@ namespace {
 
 class MpiWorld final : public World {
  public:
-  MpiWorld() {
+  explicit MpiWorld(int thread_level) {
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(nullptr, nullptr, thread_level, &provided);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
@@ -60,9 +60,7 @@ class MpiWorld final : public World {
   int size_ = 1;
 };
 
-}  // namespace
-
-std::unique_ptr<World> make_mpi_world() {
+std::unique_ptr<World> make_world(int thread_level) {
   const Task task = current_task();
   if (!has_process_manager()) {
     if (task.count == 1) return std::make_unique<World>();
@@ -71,10 +69,16 @@ std::unique_ptr<World> make_mpi_world() {
     throw UsageError(explain_wrong_launcher(task, mpi_library()));
 #endif
   }
-  auto world = std::make_unique<MpiWorld>();
+  auto world = std::make_unique<MpiWorld>(thread_level);
   if (world->size() == 1 && task.count > 1)
     throw UsageError(explain_wrong_launcher(task, mpi_library()));
   return world;
 }
+
+}  // namespace
+
+std::unique_ptr<World> make_mpi_world() { return make_world(MPI_THREAD_FUNNELED); }
+
+std::unique_ptr<World> make_single_threaded_mpi_world() { return make_world(MPI_THREAD_SINGLE); }
 
 }  // namespace nodebench

@@ -12,4 +12,8 @@ namespace nodebench {
 /// Throws UsageError if the launcher's tasks cannot form one world, as in a build without MPI.
 std::unique_ptr<World> make_mpi_world();
 
+/// The same at MPI_THREAD_SINGLE, for a suite that has no team of threads. At any higher level
+/// Open MPI 4 takes locks, which add a third to the latency of a small message.
+std::unique_ptr<World> make_single_threaded_mpi_world();
+
 }  // namespace nodebench

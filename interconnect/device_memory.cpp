@@ -1,0 +1,87 @@
+#include "interconnect/device_memory.hpp"
+
+#include <algorithm>
+
+#include "harness/cuda/device.hpp"
+#include "harness/cuda/handles.hpp"
+#include "harness/cuda/provenance.hpp"
+
+namespace nodebench::interconnect {
+namespace {
+
+class DeviceMemory final : public Memory {
+ public:
+  DeviceMemory(std::shared_ptr<const cuda::Stream> stream, cuda::Memory device,
+               std::optional<cuda::Memory> staging)
+      : Memory((staging ? *staging : device).as<void>()),
+        stream_(std::move(stream)),
+        device_(std::move(device)),
+        staging_(std::move(staging)) {}
+
+  void before_send(std::size_t offset, std::size_t bytes) override {
+    if (staging_) read(offset, {data() + offset, bytes});
+  }
+  void after_receive(std::size_t offset, std::size_t bytes) override {
+    if (staging_) copy(on_device(offset), data() + offset, bytes);
+  }
+
+  void write(std::size_t offset, std::span<const std::byte> bytes) override {
+    copy(on_device(offset), bytes.data(), bytes.size());
+    // What an earlier message left there must not pass for a new one.
+    if (staging_) std::fill_n(data() + offset, bytes.size(), std::byte{});
+  }
+  void read(std::size_t offset, std::span<std::byte> bytes) const override {
+    copy(bytes.data(), on_device(offset), bytes.size());
+  }
+
+ private:
+  std::byte* on_device(std::size_t offset) const { return device_.as<std::byte>() + offset; }
+
+  void copy(void* to, const void* from, std::size_t bytes) const {
+    if (bytes == 0) return;
+    stream_->copy(to, from, bytes);
+    stream_->wait();
+  }
+
+  std::shared_ptr<const cuda::Stream> stream_;
+  cuda::Memory device_;
+  std::optional<cuda::Memory> staging_;
+};
+
+const cuda::Device& choose_device(const std::vector<cuda::Device>& devices, const Setup& setup) {
+  const auto nearest = [&](int rank) {
+    return cuda::nearest_devices(devices, setup.topology, setup.ranks[rank].cpus);
+  };
+  const int own = setup.world->rank();
+  const IdList candidates = nearest(own);
+  std::size_t turn = 0;
+  for (int rank = 0; rank < own; ++rank) {
+    if (setup.ranks[rank].host == setup.ranks[own].host && nearest(rank) == candidates) ++turn;
+  }
+  return devices[candidates[turn % candidates.size()]];
+}
+
+}  // namespace
+
+MemorySource device_memory(const Setup& setup, bool cuda_aware) {
+  MemorySource source{.kind = cuda_aware ? MemorySource::Kind::device : MemorySource::Kind::staged};
+  const cuda::Gpus gpus = cuda::find_gpus();
+  if (gpus.devices.empty()) {
+    source.skip = gpus.why_none;
+    return source;
+  }
+  const cuda::Device& device = choose_device(gpus.devices, setup);
+  source.cache_bytes = device.l2_bytes;
+  source.device = device.bus_id;
+  source.describe = [gpus](Json& context) { cuda::describe(gpus, context); };
+  // Made now, so that the driver's threads do not inherit the one CPU that a case pins us to.
+  const auto stream = std::make_shared<const cuda::Stream>(device.index);
+  source.allocate = [stream, cuda_aware](std::size_t bytes) {
+    return std::make_unique<DeviceMemory>(
+        stream, cuda::Memory::on_device(stream->device(), bytes),
+        cuda_aware ? std::nullopt : std::optional(cuda::Memory::pinned(bytes)));
+  };
+  return source;
+}
+
+}  // namespace nodebench::interconnect

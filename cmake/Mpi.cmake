@@ -1,5 +1,5 @@
-# MPI is optional. NODEBENCH_HAS_MPI says whether this build has it; choose another library with
-# -DMPI_CXX_COMPILER=mpicxx.mpich.
+# MPI is optional. NODEBENCH_HAS_MPI says whether this build has it; choose another library, and with
+# it the launcher that `nodebench run` uses, by -DMPI_HOME=PREFIX or -DMPI_EXECUTABLE_SUFFIX=.mpich.
 
 option(NODEBENCH_MPI "Use MPI if it is found" ON)
 

@@ -1,2 +1,4 @@
 nodebench_executable(nodebench main.cpp nodebench_results)
-target_sources(nodebench PRIVATE merge.cpp process.cpp run.cpp suites.cpp)
+target_sources(nodebench PRIVATE merge.cpp mpi_launch.cpp process.cpp run.cpp suites.cpp)
+set_property(SOURCE mpi_launch.cpp PROPERTY COMPILE_DEFINITIONS
+  NODEBENCH_MPIEXEC="${MPIEXEC_EXECUTABLE}")

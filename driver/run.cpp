@@ -169,10 +169,14 @@ class Run {
   void run_suite(Invocation& invocation, int round) {
     const fs::path result = scratch_ / "result.json";
     fs::remove(result);
+    Words placement = options_.placement;
+    if (!invocation.launcher.empty()) {  // it has a rank in place of each thread
+      std::erase_if(placement, [](const auto& word) { return word.starts_with("--threads="); });
+    }
     const Words command = joined({invocation.launcher,
                                   {program_path(invocation.program)},
                                   invocation.arguments,
-                                  options_.placement,
+                                  placement,
                                   options_.marks,
                                   {max_memory_, "--benchmark_out=" + result.string()}});
     const Outcome outcome = spawn(command, true, [&] {

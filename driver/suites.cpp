@@ -7,6 +7,7 @@
 
 #include "common/text.hpp"
 #include "common/units.hpp"
+#include "driver/mpi_launch.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -59,6 +60,7 @@ std::vector<Invocation> invocations(Preset preset, const Json& node) {
   for (const Suite& suite : suites(node)) {
     all.push_back({suite.program, split(suite.arguments[static_cast<std::size_t>(preset)], " ")});
   }
+  all.push_back(mpi_invocation(preset, node));
   // Rounds give most of the samples; a few repetitions in each keep one hiccup out of the median.
   for (Invocation& invocation : all) {
     invocation.arguments.insert(invocation.arguments.begin(), preset == Preset::quick

@@ -1,6 +1,7 @@
 #include "results/headlines.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -28,6 +29,8 @@ enum class Footprint {
   l3,
   memory,  ///< the largest, if it is at least 4 times the last cache of the threads that ran
   largest,
+  nearest,  ///< by the distance between two ranks instead
+  farthest,
 };
 
 struct Rule {
@@ -57,6 +60,10 @@ const std::vector<Rule> rules{
   {"stencil.ifirst.memory", "stencil ifirst, out of cache", points, "stencil/ifirst/type:f32/(?!.*operator:)", Footprint::memory},
   {"stencil.kfirst.best", "stencil kfirst, best", points, "stencil/kfirst/type:f32/(?!.*operator:)"},
   {"stencil.kfirst.memory", "stencil kfirst, out of cache", points, "stencil/kfirst/type:f32/(?!.*operator:)", Footprint::memory},
+  {"mpi.latency.nearest", "MPI latency, nearest ranks", latency, "mpi/latency/bytes:8(?!\\d|.*/(memory|buffers):)", Footprint::nearest},
+  {"mpi.latency.farthest", "MPI latency, farthest ranks", latency, "mpi/latency/bytes:8(?!\\d|.*/(memory|buffers):)", Footprint::farthest},
+  {"mpi.bandwidth.nearest", "MPI bandwidth, nearest ranks", bandwidth, "mpi/bandwidth/bytes:4194304(?!\\d|.*/(memory|buffers):)", Footprint::nearest},
+  {"mpi.bandwidth.farthest", "MPI bandwidth, farthest ranks", bandwidth, "mpi/bandwidth/bytes:4194304(?!\\d|.*/(memory|buffers):)", Footprint::farthest},
 };
 // clang-format on
 
@@ -77,11 +84,20 @@ Levels levels_of(const Json& machine) {
   return levels;
 }
 
+/// Ranks at an unknown distance share a host.
+double rank_distance(const Figure& figure) {
+  constexpr std::array<std::string_view, 5> order{"l3", "numa", "socket", "node", "network"};
+  const std::string name = name_value(figure.name, "distance").value_or("l3");
+  return static_cast<double>(std::ranges::find(order, name) - order.begin());
+}
+
 /// The less, the better the figure suits `wanted`; nothing if it does not at all.
 std::optional<double> misfit(const Figure& figure, Footprint wanted, const Levels& levels) {
   const double bytes = figure.counter("footprint_bytes").value_or(0);
   if (wanted == Footprint::any) return 0;
   if (wanted == Footprint::largest) return -bytes;
+  if (wanted == Footprint::nearest) return rank_distance(figure);
+  if (wanted == Footprint::farthest) return -rank_distance(figure);
   if (wanted == Footprint::memory) {
     const Level last = levels.empty() ? Level{} : levels.rbegin()->second;
     const double cache = figure.counter("cache_bytes").value_or(last.bytes * last.count);

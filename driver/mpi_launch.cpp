@@ -1,0 +1,64 @@
+#include "driver/mpi_launch.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "common/text.hpp"
+
+namespace nodebench::driver {
+namespace {
+
+/// The ranks spread evenly, so two for each L3 or NUMA node give a pair at every distance. That is
+/// all that the quick preset needs, and hundreds of ranks take seconds to start.
+int ranks_for(Preset preset, const Json& node) {
+  const int cores = node.at("placements").back().at("threads");
+  if (preset != Preset::quick) return cores;
+  const Json& machine = node.at("machine");
+  const Json& caches = machine.at("caches");
+  const int last_caches = caches.empty() ? 1 : caches.back().at("count").get<int>();
+  const auto nodes = static_cast<int>(machine.at("numa_nodes").size());
+  return std::min(cores, 2 * std::max(last_caches, nodes));
+}
+
+/// Open MPI and MPICH's Hydra take the same words. The ranks divide our CPU mask themselves.
+std::vector<std::string> launcher_for(const std::string& mpiexec, int ranks) {
+  // Seeing a Slurm job, a launcher would go by its nodes and its count of tasks instead.
+  std::vector<std::string> words = split("env -u SLURM_JOBID -u SLURM_NODELIST", " ");
+  if (geteuid() == 0) {
+    words.insert(words.end(), {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"});
+  }
+  words.insert(words.end(), {mpiexec, "-host", fmt::format("localhost:{}", ranks), "-n",
+                             std::to_string(ranks), "--bind-to", "none"});
+  return words;
+}
+
+std::optional<std::string> obstacle(const Json& node, const std::string& mpiexec, int ranks) {
+  if (const Json& launcher = node.at("launch").at("launcher"); launcher.is_string()) {
+    return fmt::format("{0} started this run, and launchers do not nest; run `{0} -n N mpi_bench`",
+                       launcher.get<std::string>());
+  }
+  if (mpiexec.ends_with("srun")) return "this MPI starts only by srun; run `srun -n N mpi_bench`";
+  if (access(mpiexec.c_str(), X_OK) != 0) {
+    return "the launcher of the MPI that it was built with is missing; run `mpirun -n N mpi_bench`";
+  }
+  if (ranks < 2) return "it needs two cores, and this run has one thread";
+  return {};
+}
+
+}  // namespace
+
+Invocation mpi_invocation(Preset preset, const Json& node) {
+  const std::string mpiexec = NODEBENCH_MPIEXEC;
+  constexpr std::array arguments{
+      "--benchmark_filter=^mpi/(latency|bandwidth)/ --benchmark_min_time=0.002", "",
+      "--min 0 --points-per-octave 2"};
+  const int ranks = ranks_for(preset, node);
+  return {"mpi_bench", split(arguments[static_cast<std::size_t>(preset)], " "),
+          launcher_for(mpiexec, ranks), obstacle(node, mpiexec, ranks)};
+}
+
+}  // namespace nodebench::driver

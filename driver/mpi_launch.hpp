@@ -1,0 +1,11 @@
+#pragma once
+
+#include "driver/suites.hpp"
+
+namespace nodebench::driver {
+
+/// mpi_bench on this node alone, under the launcher of the MPI that it was built with. It is
+/// skipped if a launcher started us, if that launcher is missing, or with only one core.
+Invocation mpi_invocation(Preset preset, const Json& node);
+
+}  // namespace nodebench::driver

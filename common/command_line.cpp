@@ -4,6 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/flags.hpp"
+#include "common/task.hpp"
 
 namespace nodebench {
 namespace {
@@ -56,7 +57,7 @@ std::optional<std::string> parse_command_line(const Command& program, int argc,
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    if (current_task().index == 0) app.exit(request);  // once, however many ranks there are
     return {};
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see {} --help", error.what(), program.name));

@@ -90,6 +90,22 @@ std::optional<Warning> warn_of_tcp(const Bench& bench, const std::vector<Figure>
                              format_seconds(suspect_ns * 1e-9))};
 }
 
+/// Two ranks wait for each other, so both lose the time that either is kept from its CPU.
+std::optional<Warning> warn_of_disturbance(const std::vector<Figure>& figures) {
+  int latencies = 0;
+  int disturbed = 0;
+  for (const Figure& figure : figures) {
+    const auto typical = figure.counter("latency_p50_ns");
+    if (!typical) continue;
+    ++latencies;
+    if (figure.counter("latency_ns") > 2 * *typical) ++disturbed;
+  }
+  if (4 * disturbed <= latencies) return {};
+  return Warning{"disturbed_ranks",
+                 "rare long waits make the mean latency over twice its p50, so all MPI figures may "
+                 "be too slow; look for other load on the ranks' CPUs or on the network"};
+}
+
 }  // namespace
 
 void describe(const Bench& bench, Json& context) {
@@ -131,7 +147,9 @@ Conclusion conclude_curves(const Bench& bench, const std::vector<Figure>& figure
   }
   Conclusion conclusion;
   if (lines.size() > 1) conclusion.text = format_columns(lines, "lrrrl");
-  if (const auto warning = warn_of_tcp(bench, figures)) conclusion.warnings = {*warning};
+  for (const auto& warning : {warn_of_tcp(bench, figures), warn_of_disturbance(figures)}) {
+    if (warning) conclusion.warnings.push_back(*warning);
+  }
   return conclusion;
 }
 

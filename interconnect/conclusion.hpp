@@ -19,7 +19,7 @@ void describe_end(const Warning& cause, Json& context);
 /// A line about what `describe` wrote.
 std::string format_provenance(const Json& context);
 
-/// The model of each curve, and a warning if ranks on one host seem to talk over TCP.
+/// The model of each curve, and warnings if the latencies suggest TCP within a host, or other load.
 Conclusion conclude_curves(const Bench& bench, const std::vector<Figure>& figures, Json& context);
 
 }  // namespace nodebench::interconnect

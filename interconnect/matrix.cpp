@@ -80,6 +80,8 @@ std::vector<Case> Matrix::cases() {
                      [this, &record](std::int64_t iterations, const auto& seconds) {
                        note(record, iterations, seconds);
                      }}));
+      // Enough for a median, which a time that one slow pair uses up would not give.
+      if (survey.pattern.latencies > 0) cases.back().iterations = 200;
       survey.bytes_per_iteration = cases.back().bytes / static_cast<double>(stage.size());
     }
   }

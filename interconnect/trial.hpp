@@ -40,7 +40,8 @@ struct Trial {
   Pattern pattern;
   Group group;
   std::uint64_t bytes = 0;
-  /// If set, gets every rank's seconds for one iteration after each run, on rank 0.
+  /// If set, gets every rank's seconds for one iteration after each run, on rank 0: the
+  /// median where the pattern times each, so that one interruption does not condemn a link.
   std::function<void(std::int64_t iterations, const std::vector<double>&)> record{};
 
   /// Messages in flight: OSU's 64, but fewer above 4 MiB so that an iteration stays short.

@@ -78,7 +78,7 @@ class TrialWorkload final : public Workload {
       for (const std::string& name : trial_.pattern.counters) {
         counters_[name] = world_.max(timing.counters[name]);
       }
-      if (trial_.record) record(iterations, timing.seconds);
+      if (trial_.record) record(iterations, timing);
     });
     return timing.seconds;
   }
@@ -164,8 +164,11 @@ class TrialWorkload final : public Workload {
                                     bench_.layout.name_of(world_.rank()), error.what())});
   }
 
-  void record(std::int64_t iterations, double seconds) const {
-    seconds /= static_cast<double>(iterations);
+  void record(std::int64_t iterations, const Timing& timing) const {
+    const auto median = timing.counters.find("latency_p50_ns");
+    const double seconds = median == timing.counters.end()
+                               ? timing.seconds / static_cast<double>(iterations)
+                               : median->second * 1e-9 * trial_.pattern.latencies;
     std::vector<double> all(world_.rank() == 0 ? world_.size() : 0);
     check_mpi(MPI_Gather(&seconds, 1, MPI_DOUBLE, all.data(), 1, MPI_DOUBLE, 0, MPI_COMM_WORLD),
               "MPI_Gather");

@@ -36,7 +36,7 @@ def bandwidth(name: str, size: int) -> Contest:
 
 
 def contests() -> list[Contest]:
-    if not all(shutil.which(name) for name in ("osu_latency", "osu_bw", BIN / "mpi_bench")):
+    if not all(shutil.which(name) for name in ("osu_latency", "osu_bw", f"{BIN}/mpi_bench")):
         return []
     latency = Contest(
         "mpi/latency 8 B",

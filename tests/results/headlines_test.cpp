@@ -56,6 +56,18 @@ TEST(Headlines, ReadEachLevelWellInsideIt) {
   EXPECT_EQ(headline_values(curve), (Values{{"l1.latency", 14}}));
 }
 
+TEST(Headlines, TakeTheNearestAndFarthestRanksWhateverTheirFigures) {
+  const Values expected{{"mpi.latency.nearest", 400}, {"mpi.latency.farthest", 300}};
+  const auto latency = [](const std::string& keys, double ns) {
+    return figure("mpi/latency/" + keys, 0, "latency_ns", ns);
+  };
+  EXPECT_EQ(headline_values(
+                {latency("bytes:8/distance:numa", 400), latency("bytes:8/distance:socket", 900),
+                 latency("bytes:8/distance:node", 300), latency("bytes:8192/distance:l3", 1),
+                 latency("bytes:8/distance:l3/memory:device/path:staged", 1)}),
+            expected);
+}
+
 TEST(Figures, AreMediansAndOneFailureVoidsThem) {
   std::vector<Row> rows{{"a", 1, 4.0}, {"b", 1, 1.0}, {"a", 1, 1.0}, {"a", 1, 2.0}};
   rows.push_back({.name = "b", .error = "wrong"});

@@ -1,0 +1,26 @@
+if(NOT NODEBENCH_HAS_MPI)
+  return()
+endif()
+
+nodebench_test(interconnect_test SOURCES pairs_test.cpp curves_test.cpp LIBRARIES mpi_bench_lib)
+# It goes through the 50 million pairs of 10,000 hosts.
+set_property(SOURCE pairs_test.cpp PROPERTY COMPILE_OPTIONS -O1)
+
+# mpi_bench over an MPI that misbehaves on request, and over the fake CUDA runtime.
+add_executable(faulty_mpi_bench ${PROJECT_SOURCE_DIR}/interconnect/main.cpp faulty_mpi.cpp)
+target_link_libraries(faulty_mpi_bench PRIVATE mpi_bench_lib)
+if(NODEBENCH_HAVE_CUDA)
+  target_link_libraries(faulty_mpi_bench PRIVATE fake_cuda)
+  target_link_libraries(interconnect_test PRIVATE fake_cuda)
+endif()
+
+set(files test_mpi_bench test_mpi_devices test_mpi_driver test_mpi_faults test_mpi_testbeds)
+foreach(name IN LISTS files)
+  nodebench_cli_test(${name}.py)
+  set_property(TEST cli.${name} APPEND PROPERTY ENVIRONMENT
+    NODEBENCH_MPIEXEC=${MPIEXEC_EXECUTABLE} NODEBENCH_CUDA=$<BOOL:${NODEBENCH_HAVE_CUDA}>)
+endforeach()
+
+# All that the tests of this folder need.
+add_custom_target(interconnect_tests)
+add_dependencies(interconnect_tests interconnect_test faulty_mpi_bench mpi_bench nodebench node_topo)

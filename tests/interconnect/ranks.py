@@ -1,0 +1,53 @@
+"""Starts mpi_bench with the launcher of the MPI that it was built with."""
+
+import os
+import subprocess
+
+import pytest
+from conftest import BIN, measure, repetitions
+
+MPIEXEC = os.environ.get("NODEBENCH_MPIEXEC", "mpiexec")
+VERSION = subprocess.run([MPIEXEC, "--version"], capture_output=True, text=True).stdout
+OPEN_MPI = "open-mpi" in VERSION
+FAULTY = BIN.parent / "tests" / "interconnect" / "faulty_mpi_bench"
+ONE_SIZE = ["--min=1024", "--max=1024"]  # the size that faulty_mpi.cpp spoils
+# MPI libraries never free all that they allocate.
+NO_LEAK_CHECK = ["env", "ASAN_OPTIONS=detect_leaks=0"]
+
+ONE_SIDED = {"put", "put_latency", "get", "get_latency"}
+OF_A_PAIR = {"latency", "bandwidth", "bibandwidth", "overlap"} | ONE_SIDED
+PATTERNS = OF_A_PAIR | set("message_rate barrier allreduce bcast allgather alltoall halo".split())
+
+needs_open_mpi = pytest.mark.skipif(not OPEN_MPI, reason="needs Open MPI")
+
+
+def mpirun(ranks):
+    """Unbound, and on however few cores there are."""
+    permissions = ["--allow-run-as-root", "--oversubscribe"] if OPEN_MPI else []
+    return [*NO_LEAK_CHECK, MPIEXEC, *permissions, "--bind-to", "none", "-n", ranks]
+
+
+def bench(*args, ranks=2, program="mpi_bench", **options):
+    return measure(program, *args, **{"launcher": mpirun(ranks)} | options)
+
+
+def only(*patterns):
+    return f"--benchmark_filter=^mpi/({'|'.join(patterns)})/"
+
+
+def pattern_of(case):
+    return case["name"].split("/")[1]
+
+
+def by_pattern(result):
+    return {pattern_of(row): row for row in repetitions(result)}
+
+
+def ours(result):
+    return result["context"]["nodebench"]
+
+
+def the_error(done):
+    """The one error that mpi_bench printed, whatever the launcher added."""
+    (line,) = [line for line in done.stderr.splitlines() if "mpi_bench: error: " in line]
+    return line

@@ -1,0 +1,69 @@
+"""--buffer-location device, on the fake CUDA runtime."""
+
+import os
+
+import pytest
+from conftest import FAST, SANITIZED, repetitions, run
+from ranks import FAULTY, ONE_SIDED, ONE_SIZE, PATTERNS, bench, by_pattern, mpirun, only, ours
+from ranks import pattern_of, the_error
+
+DEVICE = [*ONE_SIZE, "--buffer-location=device"]
+STAGED = [*DEVICE, "--cuda-aware=no"]
+# More copies than filling and checking the buffers take, and fewer than one window of messages.
+FEW_COPIES = "cudaMemcpyAsync:30"
+
+needs_cuda = pytest.mark.skipif(os.environ.get("NODEBENCH_CUDA") != "1", reason="needs CUDA")
+
+
+def test_without_a_gpu_every_case_is_skipped_with_the_reason():
+    result = bench(*DEVICE, program=FAULTY, env={"FAKE_CUDA_NODE": "no_driver"}, status=1)
+    (reason,) = {skip["reason"] for skip in ours(result)["skipped"]}
+    assert "driver" in reason or "without CUDA" in reason
+    assert result["benchmarks"] == []
+
+
+@needs_cuda
+def test_data_is_staged_and_labelled_unless_mpi_is_known_to_take_it():
+    result = bench(*DEVICE, program=FAULTY, env={"FAKE_CUDA_NODE": "a100x4"})
+    if "path:direct" in repetitions(result)[0]["name"]:
+        pytest.skip("this MPI is CUDA-aware")
+    assert all(row["name"].endswith("/memory:device/path:staged") for row in repetitions(result))
+    assert by_pattern(result).keys() == PATTERNS - ONE_SIDED
+    assert {pattern_of(skip) for skip in ours(result)["skipped"]} == ONE_SIDED
+    assert len(set(ours(result)["mpi"]["hosts"][0]["gpus"])) == 2
+
+
+@needs_cuda
+def test_ranks_may_share_one_gpu():
+    result = bench(*STAGED, only("latency"), program=FAULTY, env={"FAKE_CUDA_NODE": "gh200"})
+    first, second = ours(result)["mpi"]["hosts"][0]["gpus"]
+    assert first == second
+
+
+@needs_cuda
+@pytest.mark.skipif(SANITIZED, reason="ASan keeps this host-only MPI out of the fake GPU's memory")
+def test_a_cuda_aware_mpi_gets_the_device_pointers():
+    flags = [*DEVICE, "--cuda-aware=yes"]
+    result = bench(*flags, program=FAULTY)
+    assert all(row["name"].endswith("/memory:device/path:direct") for row in repetitions(result))
+    assert by_pattern(result).keys() >= PATTERNS - ONE_SIDED
+    few_copies = {"FAKE_CUDA_FAIL": FEW_COPIES}
+    assert repetitions(bench(*flags, only("bandwidth"), program=FAULTY, env=few_copies))
+
+
+@needs_cuda
+def test_each_staged_message_is_copied_and_a_failed_copy_ends_the_run():
+    flags = [*FAST, *STAGED, only("bandwidth")]
+    first_rank = [*mpirun(1), "env", f"FAKE_CUDA_FAIL={FEW_COPIES}", FAULTY, *flags]
+    done = run(FAULTY, *flags, launcher=[*first_rank, ":", "-n", 1], status=1)
+    assert "failed on rank 0" in the_error(done)
+
+
+@needs_cuda
+@pytest.mark.parametrize(
+    "env, words",
+    [({"FAULT": "lose"}, "wrong data arrived"), ({"FAKE_CUDA_FAIL": "cudaMalloc"}, "GPU")],
+)
+def test_a_fault_fails_the_case(env, words):
+    result = bench(*STAGED, only("bandwidth"), program=FAULTY, env=env, status=1)
+    assert words in result["benchmarks"][0]["error_message"]

@@ -1,0 +1,94 @@
+"""A run that goes wrong gives no wrong figure, ends, says why and keeps what it has."""
+
+import subprocess
+
+from conftest import FAST, needs_two_cpus, repetitions, run, valid_result, warnings
+from ranks import FAULTY, ONE_SIZE, OPEN_MPI, PATTERNS, bench, by_pattern, mpirun, needs_open_mpi
+from ranks import only, ours, pattern_of, the_error
+
+
+def break_down(fault, rank, out, *flags, ranks=2):
+    """Measures at 512 bytes and meets the fault at 1024."""
+    command = [*mpirun(ranks), "env", f"FAULT={fault}", f"FAULTY_RANK={rank}", FAULTY, *FAST]
+    command += ["--min=512", "--max=1024", f"--benchmark_out={out}", *flags]
+    done = subprocess.run(map(str, command), capture_output=True, text=True, timeout=120)
+    assert done.returncode != 0
+    return done
+
+
+def kept(out):
+    result = valid_result(out.read_text())
+    assert ours(result)["partial"] is True
+    assert {row["name"].split("/")[2] for row in repetitions(result)} == {"bytes:512"}
+    return result
+
+
+def test_every_pattern_notices_a_lost_byte():
+    result = bench(*ONE_SIZE, program=FAULTY, env={"FAULT": "lose"}, status=1)
+    failed = [row for row in result["benchmarks"] if pattern_of(row) != "barrier"]
+    assert {pattern_of(row) for row in failed} == PATTERNS - {"barrier"}
+    for row in failed:
+        assert "wrong data arrived" in row["error_message"]
+        assert not {"bytes_per_second", "latency_ns"} & row.keys()
+    assert by_pattern(result)["barrier"]["latency_ns"] > 0
+
+
+def test_a_stuck_case_names_itself_and_the_rank(tmp_path):
+    out = tmp_path / "out.json"
+    error = the_error(break_down("hang", 1, out, only("latency"), "--timeout=2"))
+    assert "mpi/latency/bytes:1024" in error and "waited 2 s for rank 1 (" in error
+    assert ours(kept(out))["mpi"]["ended_by"]["code"] == "timeout"
+
+
+def test_a_stopped_rank_is_named_among_many(tmp_path):
+    out = tmp_path / "out.json"
+    error = the_error(break_down("stop", 2, out, only("allreduce"), "--timeout=3", ranks=3))
+    assert "mpi/allreduce/bytes:1024" in error
+    assert "; rank 2 (" in error and "was stopped" in error
+    kept(out)
+
+
+def test_another_rank_steps_in_if_the_first_is_stopped(tmp_path):
+    error = the_error(break_down("stop", 0, tmp_path / "out.json", only("latency"), "--timeout=2"))
+    assert "; rank 0 (" in error and "was stopped" in error
+
+
+def test_a_killed_rank_ends_the_run(tmp_path):
+    out = tmp_path / "out.json"
+    done = break_down("kill", 1, out, only("latency"), "--timeout=1000")
+    assert "signal 9" in done.stdout + done.stderr
+    if OPEN_MPI:  # MPICH's launcher kills the others without warning
+        kept(out)
+
+
+def test_a_failing_call_names_itself_and_the_rank(tmp_path):
+    done = break_down("error", 1, tmp_path / "out.json", only("latency"), "--timeout=1000")
+    assert "MPI_Send failed on rank 1" in the_error(done)
+
+
+def test_an_unwritable_output_ends_all_ranks_before_measuring(tmp_path):
+    out = f"--benchmark_out={tmp_path}/missing/out.json"
+    done = run("mpi_bench", out, "--benchmark_min_time=100", launcher=mpirun(3), status=2)
+    assert "missing/out.json" in the_error(done)
+    assert done.stdout == ""
+
+
+@needs_two_cpus
+def test_rare_long_waits_show_in_the_tail_and_are_pointed_out():
+    stalls = {"FAULT": "stall", "FAULTY_RANK": "1"}
+    flags = [*ONE_SIZE, only("latency"), "--benchmark_min_time=0.1"]
+    result = bench(*flags, program=FAULTY, env=stalls)
+    row = by_pattern(result)["latency"]
+    assert row["latency_p50_ns"] < row["latency_ns"] < row["latency_p99_ns"]
+    assert "disturbed_ranks" in warnings(result)
+
+
+@needs_open_mpi
+@needs_two_cpus
+def test_tcp_within_a_host_is_pointed_out():
+    tcp = {"pml": "ob1", "btl": "self,tcp", "btl_tcp_if_include": "lo"}
+    env = {f"OMPI_MCA_{name}": value for name, value in tcp.items()}
+    result = bench("--max=1", only("latency"), env=env)
+    assert "OMPI_MCA_btl" in warnings(result)["on_node_tcp"]
+    assert ours(result)["environment"]["OMPI_MCA_btl"] == "self,tcp"
+    assert "btl_vader" not in ours(result)["mpi"]["transport"]

@@ -1,0 +1,89 @@
+"""mpi_bench on several hosts and under Slurm, both played by this machine."""
+
+import os
+import tempfile
+
+import pytest
+from conftest import BIN, FAST, ROOT, SANITIZED, needs_two_cpus, repetitions, run, valid_result
+from conftest import warnings
+from ranks import FAULTY, ONE_SIZE, OPEN_MPI, bench, by_pattern, needs_open_mpi, only, ours
+from ranks import the_error
+
+pytestmark = pytest.mark.skipif(
+    os.environ.get("NODEBENCH_TESTBEDS") != "1" or SANITIZED,
+    reason="needs NODEBENCH_TESTBEDS=1, root and a build without sanitizers",
+)
+
+TESTBEDS = ROOT / "tests" / "testbeds"
+SRUN = ["srun", "-n", 2, "--mpi=pmix" if OPEN_MPI else "--mpi=pmi2"]
+
+
+def on_cluster(*flags, **settings):
+    launcher = [TESTBEDS / "cluster.sh"]
+    return bench(*flags, "--pin=none", launcher=launcher, env={"LIMIT": "200"} | settings)
+
+
+@pytest.fixture
+def slurm():
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        os.chmod(folder, 0o755)
+        yield [TESTBEDS / "with-slurm.sh", folder]
+
+
+@needs_open_mpi
+def test_another_host_is_classed_and_uneven_ranks_are_shown():
+    result = on_cluster(*ONE_SIZE, only("latency", "put", "alltoall"), SLOTS="2 1")
+    rows = {row["name"]: row for row in repetitions(result)}
+    assert rows["mpi/latency/bytes:1024/distance:network/pin:none"]["rank_b"] == 2
+    assert "mpi/alltoall/bytes:1024/ranks:3/hosts:2/pin:none" in rows
+    skips = [skip["reason"] for skip in ours(result)["skipped"]]
+    assert "put" in by_pattern(result) or "--mca osc pt2pt" in skips[0]
+    hosts = {host["name"]: host["ranks"] for host in ours(result)["mpi"]["hosts"]}
+    assert hosts == {"node1": [0, 1], "node2": [2]}
+    assert "2 on node1, 1 on node2" in warnings(result)["uneven_ranks"]
+
+
+@needs_open_mpi
+def test_the_matrix_names_the_one_slowed_host():
+    rates = {"RATE": "100mbit", "SLOW_HOST": "3", "SLOW_RATE": "10mbit"}
+    result = on_cluster("--matrix", "--max=12KiB", HOSTS="4", **rates)
+    matrix = ours(result)["mpi"]["matrix"]
+    assert [len(matrix[quantity]["links"]) for quantity in ("latency", "bibandwidth")] == [6, 6]
+    assert matrix["bibandwidth"]["slow_hosts"] == ["node3"]
+    assert "slow_host" in warnings(result)
+
+
+@needs_open_mpi
+def test_an_odd_number_of_hosts_is_sampled():
+    result = on_cluster("--matrix", "--matrix-stages=2", "--seed=5", "--max=8", HOSTS="3")
+    assert all("/seed:5" in row["name"] for row in repetitions(result))
+    assert len(ours(result)["mpi"]["matrix"]["latency"]["links"]) == 2
+
+
+@needs_two_cpus
+def test_srun_starts_it(slurm):
+    result = bench(*ONE_SIZE, only("latency"), launcher=[*slurm, *SRUN, "--overcommit"])
+    assert (ours(result)["launch"]["launcher"], ours(result)["mpi"]["ranks"]) == ("srun", 2)
+
+
+@needs_two_cpus
+def test_srun_without_a_process_manager_is_explained(slurm):
+    done = run("mpi_bench", launcher=[*slurm, "srun", "-n", 2, "--mpi=none"], status=2)
+    assert f"srun {SRUN[-1]}" in the_error(done)
+
+
+@needs_two_cpus
+def test_a_killed_rank_ends_the_step(slurm):
+    flags = [*FAST, *ONE_SIZE, only("latency"), "--timeout=1000"]
+    fault = {"FAULT": "kill", "FAULTY_RANK": "1"}
+    done = run(FAULTY, *flags, launcher=[*slurm, *SRUN], env=fault, status=137, timeout=120)
+    assert "task 1" in done.stderr or "tasks 0-1" in done.stderr
+
+
+@needs_two_cpus
+def test_nodebench_run_starts_ranks_inside_a_batch_job_of_one_task(slurm, tmp_path):
+    out = tmp_path / "out.json"
+    script = f"{BIN / 'nodebench'} run --suites=mpi_bench --rounds=1 --out {out}"
+    sbatch = ["--wait", "-n", 1, "-c", 2, "-o", tmp_path / "log", "--wrap", script]
+    run("/usr/bin/env", *slurm, "sbatch", *sbatch)
+    assert ours(valid_result(out.read_text()))["mpi"]["ranks"] == 2

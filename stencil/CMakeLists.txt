@@ -10,3 +10,5 @@ if(NODEBENCH_HAS_MPI)
 else()
   target_sources(stencil_sweep_lib PRIVATE no_exchange.cpp)
 endif()
+
+add_subdirectory(gpu)

@@ -59,6 +59,15 @@ inline Rect overlap(const Rect& a, const Rect& b) { return {overlap(a.i, b.i), o
 
 inline Rect all_columns(const Extent& extent) { return {{0, extent.nx}, {0, extent.ny}}; }
 
+/// What remains of `outer` around `inner`, which is empty or lies inside it.
+inline std::array<Rect, 4> rim_of(const Rect& outer, const Rect& inner) {
+  if (inner.empty()) return {outer};
+  return {{{outer.i, {outer.j.begin, inner.j.begin}},
+           {outer.i, {inner.j.end, outer.j.end}},
+           {{outer.i.begin, inner.i.begin}, inner.j},
+           {{inner.i.end, outer.i.end}, inner.j}}};
+}
+
 /// West and south are towards lower i and j.
 enum class Side { west, east, south, north };
 inline constexpr std::array all_sides{Side::west, Side::east, Side::south, Side::north};

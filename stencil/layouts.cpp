@@ -6,6 +6,8 @@
 
 #include "common/flags.hpp"
 #include "stencil/cpu/cpu_solver.hpp"
+#include "stencil/gpu/footprint.hpp"
+#include "stencil/gpu/gpu_solver.hpp"
 
 namespace nodebench::stencil {
 namespace {
@@ -23,6 +25,7 @@ constexpr Layout cpu_layout(std::string_view name, std::string_view gtbench_name
 constexpr std::array layouts{
     cpu_layout<cpu::Order::ifirst>("ifirst", "cpu_ifirst"),
     cpu_layout<cpu::Order::kfirst>("kfirst", "cpu_kfirst"),
+    Layout{"gpu", "gpu", false, Axis::y, gpu::footprint, gpu::make_solver, true},
 };
 
 }  // namespace

@@ -24,6 +24,7 @@ struct Layout {
   Footprint (*footprint)(const Job& job, const Rect& columns);
   /// Throws on every rank or on none.
   std::unique_ptr<Solver> (*make_solver)(const Job& job);
+  bool on_gpu = false;
 };
 
 std::span<const Layout> all_layouts();

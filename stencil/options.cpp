@@ -7,6 +7,8 @@
 #include <string>
 #include <utility>
 
+#include "stencil/gpu/mapping.hpp"
+
 namespace nodebench::stencil {
 namespace {
 
@@ -66,6 +68,9 @@ Flags stencil_flags(Options& options) {
                      to_string(default_exchange) + ")",
                  options.exchanges,
                  by_name({ExchangeKind::blocking, ExchangeKind::overlap, ExchangeKind::shared})),
+       value_flag("--device-mapping", "GPU[:GPU...]",
+                  "for --layout gpu: the GPU of each rank of a host (default: its nearest)",
+                  options.device_mapping, gpu::parse_device_mapping),
        switch_flag("--convergence", "print each operator's observed orders; fail on a wrong one",
                    options.convergence),
        switch_flag("--gtbench-output",
@@ -83,6 +88,10 @@ std::vector<const Layout*> layouts_of(const Options& options) {
   // Scripts written for gtbench expect one block.
   if (options.gtbench_output) layouts.resize(1);
   return layouts;
+}
+
+bool uses_gpu(const Options& options) {
+  return std::ranges::any_of(options.layouts, &Layout::on_gpu);
 }
 
 }  // namespace nodebench::stencil

@@ -19,6 +19,7 @@ struct Options {
   std::optional<RankGrid> cart_dims{};
   bool weak_scaling = false;
   std::vector<ExchangeKind> exchanges{default_exchange};
+  std::vector<int> device_mapping{};  ///< empty: each rank takes its nearest GPU
 
   bool convergence = false;
   bool gtbench_output = false;
@@ -31,5 +32,7 @@ std::string to_string(ExchangeKind kind);
 
 /// Those asked for, or the default ones.
 std::vector<const Layout*> layouts_of(const Options& options);
+
+bool uses_gpu(const Options& options);
 
 }  // namespace nodebench::stencil

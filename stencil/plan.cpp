@@ -1,6 +1,7 @@
 #include "stencil/plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <string>
@@ -9,6 +10,7 @@
 #include "stencil/conclude.hpp"
 #include "stencil/convergence.hpp"
 #include "stencil/decompose.hpp"
+#include "stencil/gpu/site.hpp"
 #include "stencil/workload.hpp"
 
 namespace nodebench::stencil {
@@ -59,6 +61,9 @@ std::string name_of(const Options& options, const Series& series, const Job& job
     if (options.weak_scaling) name += "/scaling:weak";
     if (job.exchange != default_exchange) name += "/exchange:" + to_string(job.exchange);
   }
+  if (series.layout->on_gpu && !options.device_mapping.empty()) {
+    name += fmt::format("/device_mapping:{}", fmt::join(options.device_mapping, "-"));
+  }
   return name + series.team->keys;
 }
 
@@ -90,13 +95,14 @@ void add_messages(Case& planned, const Job& job) {
 }
 
 Case make_case(const Options& options, const Series& series, const Decomposition& domain,
-               const Setup& setup) {
+               const Setup& setup, const gpu::Site& site) {
   const Job job{.extent = domain.extent,
                 .precision = series.precision,
                 .op = series.op,
                 .ranks = domain.ranks,
                 .exchange = series.exchange,
                 .placement = series.team->placement,
+                .device = site.device,
                 .setup = &setup};
   const Work work = work_of(job.op);
   const double points = job.extent.points();
@@ -115,22 +121,30 @@ Case make_case(const Options& options, const Series& series, const Decomposition
   if (domain.obstacle) return planned;
   add_memory(planned, *series.layout, job);
   if (job.ranks.size() > 1) add_messages(planned, job);
-  return planned;
+  return series.layout->on_gpu ? gpu::placed_at(site, planned, job) : planned;
 }
 
 }  // namespace
 
 Plan make_plan(const Options& options, const Setup& setup) {
+  if (!options.device_mapping.empty() && !uses_gpu(options)) {
+    throw UsageError("--device-mapping needs --layout gpu");
+  }
   if (options.convergence) return plan_convergence(options, setup);
-  Plan plan{.describe = describe_mpi};
   const std::vector<Extent> sizes = extents_of(options.sizes);
+  const gpu::Site site =
+      uses_gpu(options) ? gpu::find_site(options.device_mapping, setup) : gpu::Site{};
+  Plan plan{.warnings = site.warnings, .describe = [describe_gpus = site.describe](Json& context) {
+              describe_mpi(context);
+              if (describe_gpus) describe_gpus(context);
+            }};
   for (const Series& series : series_of(options, setup)) {
     for (const Extent& size : sizes) {
       const Decomposition domain =
           decompose(options, size, setup.world->size(), series.layout->slow);
       // The small end of a sweep is only skipped.
       if (domain.obstacle && size == sizes.back()) throw UsageError(*domain.obstacle);
-      plan.cases.push_back(make_case(options, series, domain, setup));
+      plan.cases.push_back(make_case(options, series, domain, setup, site));
     }
   }
   plan.conclude = options.gtbench_output ? conclude_as_gtbench : conclude_sweeps;

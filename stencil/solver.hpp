@@ -24,6 +24,7 @@ struct Job {
   RankGrid ranks{};
   ExchangeKind exchange = default_exchange;
   Placement placement{};
+  int device = 0;                ///< this rank's GPU, for a layout that uses one
   const Setup* setup = nullptr;  ///< the ISA, the caches and the world
 
   World& world() const { return *setup->world; }

@@ -43,15 +43,6 @@ Rect interior_of(const Part& part, Axis slow, int fast_grain) {
   return interior;
 }
 
-/// What remains of `outer` around `inner`, which is empty or lies inside it.
-std::array<Rect, 4> rim_of(const Rect& outer, const Rect& inner) {
-  if (inner.empty()) return {outer};
-  return {{{outer.i, {outer.j.begin, inner.j.begin}},
-           {outer.i, {inner.j.end, outer.j.end}},
-           {{outer.i.begin, inner.i.begin}, inner.j},
-           {{inner.i.end, outer.i.end}, inner.j}}};
-}
-
 template <class Step>
 double seconds_of(Step step) {
   const auto start = std::chrono::steady_clock::now();

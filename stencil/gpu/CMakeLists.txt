@@ -1,0 +1,11 @@
+# Whatever links stencil_sweep_lib also links stencil_kernels, or the tests' fake of them.
+target_sources(stencil_sweep_lib PRIVATE footprint.cpp mapping.cpp site.cpp)
+if(NODEBENCH_HAVE_CUDA)
+  target_sources(stencil_sweep_lib PRIVATE find_site.cpp gpu_solver.cpp)
+  target_link_libraries(stencil_sweep_lib PRIVATE nodebench_cuda)
+  nodebench_cuda_kernels(stencil_kernels kernels.cu)
+else()
+  target_sources(stencil_sweep_lib PRIVATE no_cuda.cpp)
+  add_library(stencil_kernels INTERFACE)
+endif()
+target_link_libraries(stencil_sweep PRIVATE stencil_kernels)

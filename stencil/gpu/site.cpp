@@ -1,0 +1,28 @@
+#include "stencil/gpu/site.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "common/units.hpp"
+#include "stencil/gpu/footprint.hpp"
+
+namespace nodebench::stencil::gpu {
+
+Case placed_at(const Site& site, Case planned, const Job& job) {
+  if (site.why_none) planned.skip = site.why_none;
+  if (planned.skip) return planned;
+  // The driver allocates in pages of 2 MiB, and needs some room for the kernels.
+  const std::uint64_t needed = footprint(job, job.part().columns).field_bytes + 64 * mib;
+  if (needed > site.free_bytes) {
+    planned.skip = fmt::format(
+        "needs {} on GPU {}, which has {} free for this rank; use a smaller grid or more GPUs",
+        format_bytes(needed), site.device, format_bytes(site.free_bytes));
+  }
+  planned.counters["gpus"] = site.gpus;
+  planned.counters["gpu_device"] = site.device;
+  planned.counters["cache_bytes"] = static_cast<double>(site.l2_bytes * site.gpus);
+  return site.observe(std::move(planned));
+}
+
+}  // namespace nodebench::stencil::gpu

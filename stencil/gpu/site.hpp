@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+#include "stencil/solver.hpp"
+
+namespace nodebench::stencil::gpu {
+
+/// This rank's GPU, for planning.
+struct Site {
+  std::optional<std::string> why_none{};  ///< cause and remedy; on every rank or on none
+  int device = 0;
+  int gpus = 0;                  ///< that all the ranks use together
+  std::uint64_t free_bytes = 0;  ///< this rank's share
+  std::uint64_t l2_bytes = 0;
+  std::vector<Warning> warnings{};
+  std::function<Case(Case)> observe{};  ///< adds the GPU's sensors
+  std::function<void(Json& context)> describe{};
+};
+
+/// Collective. `mapping` is --device-mapping, or empty. Throws UsageError on every rank or on none.
+Site find_site(const std::vector<int>& mapping, const Setup& setup);
+
+/// The case as it runs at `site`, or skipped with the reason why it cannot.
+Case placed_at(const Site& site, Case planned, const Job& job);
+
+}  // namespace nodebench::stencil::gpu

@@ -71,7 +71,7 @@ void warn_of_conditions(Plan& plan, const Setup& setup) {
 void settle_plan(Plan& plan, const Setup& setup, const std::optional<std::string>& filter) {
   std::set<std::string> names;  // a size or a layout may have been given twice
   std::erase_if(plan.cases, [&](const Case& c) { return !names.insert(c.name).second; });
-  if (filter) apply_filter(plan.cases, *filter);
+  if (filter && plan.filterable) apply_filter(plan.cases, *filter);
   for (Case& c : plan.cases) {
     settle_skip(c, setup);
     // Lets a reader of the file tell whether the footprint was out of cache.

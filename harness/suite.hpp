@@ -24,6 +24,8 @@ struct Conclusion {
 struct Plan {
   std::vector<Case> cases{};
   std::vector<Warning> warnings{};
+  /// False if the cases only say why the suite cannot measure, which no filter may hide.
+  bool filterable = true;
 
   // The hooks are optional. The first two run on rank 0 alone, and may add to context.nodebench.
 

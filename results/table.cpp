@@ -30,6 +30,7 @@ std::vector<Column> columns_of(const std::vector<Figure>& figures) {
       {"bytes_per_second", "GB/s", giga},
       {"traffic_bytes_per_second", "GB/s with write-allocate", giga},
       {"flops_per_second", "GFlop/s", giga},
+      {"peak_share", "% of peak", [](double share) { return format_number(100 * share); }},
       {"messages_per_second", "M messages/s", mega},
       {"latency_ns", "latency ns", format_number},
       {"latency_p50_ns", "p50", format_number},

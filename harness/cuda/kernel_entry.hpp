@@ -50,15 +50,19 @@ struct CpuEntry {
 };
 
 template <class Kernel>
+constexpr bool is_synchronising = false;
+template <class Kernel>
+  requires(Kernel::synchronises)
+constexpr bool is_synchronising<Kernel> = true;
+
+template <class Kernel>
 const void* entry_of() {
-  static constexpr CpuEntry entry{[](const void* kernel, const Thread& thread) {
-                                    (*static_cast<const Kernel*>(kernel))(thread);
-                                  },
-                                  sizeof(Kernel), max_threads_of<Kernel>,
-                                  requires {requires Kernel::synchronises;
-}
-};
-return &entry;
+  constexpr auto run = [](const void* kernel, const Thread& thread) {
+    (*static_cast<const Kernel*>(kernel))(thread);
+  };
+  static constexpr CpuEntry entry{run, sizeof(Kernel), max_threads_of<Kernel>,
+                                  is_synchronising<Kernel>};
+  return &entry;
 }
 
 #endif

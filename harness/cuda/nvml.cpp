@@ -74,10 +74,6 @@ std::optional<double> Nvml::watts() const {
   return scaled(field(nvml::field_instant_milliwatts), 1e-3);
 }
 
-std::optional<double> Nvml::joules() const {
-  return scaled(get<std::uint64_t>("nvmlDeviceGetTotalEnergyConsumption"), 1e-3);
-}
-
 std::optional<double> Nvml::sm_hertz() const {
   return scaled(get<unsigned>("nvmlDeviceGetClockInfo", nvml::sm_clock), 1e6);
 }

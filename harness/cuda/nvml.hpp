@@ -20,8 +20,6 @@ class Nvml {
   std::optional<double> power_limit_watts() const;
 
   std::optional<double> watts() const;
-  /// Since the driver was loaded.
-  std::optional<double> joules() const;
   std::optional<double> sm_hertz() const;
   /// NVML's bit mask of what holds the clock down.
   std::optional<std::uint64_t> throttle_reasons() const;

@@ -26,6 +26,7 @@ cudaError_t call(const char* name, const std::function<cudaError_t()>& body) {
     const std::size_t colon = doomed.find(':');
     const int first = colon == std::string::npos ? 1 : std::stoi(doomed.substr(colon + 1));
     if (doomed.substr(0, colon) == name && ++state().doomed_calls >= first) {
+      state().failed_a_call = true;
       return doomed.starts_with("cudaMalloc") ? cudaErrorMemoryAllocation : cudaErrorUnknown;
     }
   }
@@ -38,7 +39,10 @@ std::size_t live_handles() {
   return all.allocations.size() + all.streams.size() + all.events.size() + all.peer_access.size();
 }
 
+bool failed_a_call() { return state().failed_a_call; }
+
 void reset() {
+  state().failed_a_call = false;
   state().doomed_calls = 0;
   state().fault = cudaSuccess;
 }

@@ -6,7 +6,9 @@
 //
 //   FAKE_CUDA_NODE     a100x4 (default), gh200, no_peer, no_gpu, old_driver or no_driver
 //   FAKE_CUDA_FAIL     a call that fails, such as cudaMalloc; cudaMalloc:3 from its third use on
-//   FAKE_CUDA_CORRUPT  if set, each copy of 1 KiB or more flips a bit
+//   FAKE_CUDA_CORRUPT  if set, each copy of 1 KiB or more flips a bit, and a prefetch alters a byte
+//   FAKE_CUDA_LOSE_BLOCK  if set, a kernel that does not synchronise leaves out its first block
+//   FAKE_CUDA_PCIE     the PCIe generation (default 4)
 //   FAKE_CUDA_FREE     the free bytes of each GPU
 //   FAKE_CUDA_NUMA     the NUMA node that a GH200's memory is (default 1); -1 for none
 //   FAKE_CUDA_THROTTLE NVML's throttle reasons, as a number
@@ -26,6 +28,9 @@ inline constexpr double local_rate = 1e12;
 
 /// The allocations, streams, events and peer mappings that exist.
 std::size_t live_handles();
+
+/// Whether FAKE_CUDA_FAIL has struck since the last `reset`.
+bool failed_a_call();
 
 /// Forgets an earlier kernel's fault and the count of calls.
 void reset();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <barrier>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 #include <vector>
@@ -33,7 +34,8 @@ struct Launch {
 
   /// Backwards, so that a body that counts on the order of its threads fails.
   void run_in_turn() const {
-    for (std::size_t block = volume(blocks); block-- > 0;) {
+    const std::size_t first = std::getenv("FAKE_CUDA_LOSE_BLOCK") ? 1 : 0;
+    for (std::size_t block = volume(blocks); block-- > first;) {
       std::vector shared(shared_bytes, std::byte{0xFF});
       Thread thread{position(block, blocks), {}, blocks, threads, shared.data()};
       for (thread.local.z = threads.z; thread.local.z-- > 0;) {

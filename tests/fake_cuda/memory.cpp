@@ -20,7 +20,8 @@ std::size_t free_on(int device) {
   auto free = static_cast<std::size_t>(
       setting("FAKE_CUDA_FREE", static_cast<long long>(node().memory_bytes)));
   for (const auto& [start, allocation] : state().allocations) {
-    if (allocation.kind == Kind::device && allocation.device == device) free -= allocation.bytes;
+    const bool resident = allocation.kind == Kind::device || allocation.kind == Kind::managed;
+    if (resident && allocation.device == device) free -= allocation.bytes;
   }
   return free;
 }
@@ -57,7 +58,10 @@ double rate_between(int to, int from) {
 cudaError_t prefetch(const void* data, std::size_t bytes, cudaStream_t stream) {
   return call("cudaMemPrefetchAsync", [&] {
     if (!find(data) || find(data)->kind != Kind::managed) return cudaErrorInvalidValue;
-    return enqueue(stream, [=] { return static_cast<double>(bytes) / to_host_rate; });
+    return enqueue(stream, [=] {
+      if (std::getenv("FAKE_CUDA_CORRUPT")) ++*static_cast<unsigned char*>(const_cast<void*>(data));
+      return static_cast<double>(bytes) / to_host_rate;
+    });
   });
 }
 

@@ -55,7 +55,7 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(Handle /*device*/, std::uint64_t* 
 }
 
 int nvmlDeviceGetMaxPcieLinkGeneration(Handle /*device*/, unsigned* generation) {
-  return answer(generation, 4U);
+  return answer<unsigned>(generation, fake_cuda::setting("FAKE_CUDA_PCIE", 4));
 }
 
 int nvmlDeviceGetMaxPcieLinkWidth(Handle /*device*/, unsigned* lanes) { return answer(lanes, 16U); }

@@ -41,6 +41,7 @@ struct State {
   std::set<cudaEvent_t> events;
   std::set<std::pair<int, int>> peer_access;
   int doomed_calls = 0;
+  bool failed_a_call = false;
   cudaError_t fault = cudaSuccess;
 };
 

@@ -1,0 +1,136 @@
+#include "gpu/conclude.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <regex>
+
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "harness/cuda/link.hpp"
+
+namespace nodebench::gpu {
+namespace {
+
+std::string format_link(const cuda::Link& link) {
+  if (!link.peak_bytes_per_second) return link.name + ", peak unknown";
+  return fmt::format("{}, {} GB/s each way", link.name,
+                     format_number(*link.peak_bytes_per_second / 1e9));
+}
+
+/// Cells by row and column, both in the order of first appearance.
+class Matrix {
+ public:
+  void set(const std::string& row, const std::string& column, double value) {
+    if (std::ranges::count(rows_, row) == 0) rows_.push_back(row);
+    if (std::ranges::count(columns_, column) == 0) columns_.push_back(column);
+    cells_[{row, column}] = format_number(value);
+  }
+
+  void sort_columns() {
+    std::ranges::sort(columns_, {}, [](const std::string& c) { return std::pair(c.size(), c); });
+  }
+
+  std::string format() const {
+    std::vector<std::vector<std::string>> lines{{""}};
+    lines[0].insert(lines[0].end(), columns_.begin(), columns_.end());
+    for (const std::string& row : rows_) {
+      std::vector<std::string>& line = lines.emplace_back(1, row);
+      for (const std::string& column : columns_) {
+        const auto cell = cells_.find({row, column});
+        line.push_back(cell == cells_.end() ? "-" : cell->second);
+      }
+    }
+    return format_columns(lines, "l" + std::string(columns_.size(), 'r'));
+  }
+
+ private:
+  std::vector<std::string> rows_;
+  std::vector<std::string> columns_;
+  std::map<std::pair<std::string, std::string>, std::string> cells_;
+};
+
+using Matrices = std::map<std::string, Matrix>;
+
+std::string without_keys(const std::string& name, const std::string& keys) {
+  return std::regex_replace(name, std::regex("/(" + keys + "):[^/]*"), "");
+}
+
+/// Files the figure under its name without these two keys, if it has them.
+void add_cell(Matrices& matrices, const Figure& figure, const std::string& row_key,
+              const std::string& column_key) {
+  const auto row = name_value(figure.name, row_key);
+  const auto column = name_value(figure.name, column_key);
+  if (!row || !column) return;
+  const auto latency = figure.counter("latency_ns");
+  Matrix& matrix = matrices[without_keys(figure.name, row_key + '|' + column_key) +
+                            (latency ? ", ns" : ", GB/s")];
+  matrix.set(row_key + ' ' + *row, column_key + ' ' + *column,
+             latency ? *latency : *figure.counter("bytes_per_second") / 1e9);
+  matrix.sort_columns();
+}
+
+/// Each of the transfers that ran at once, beside their total.
+void add_parts(Matrices& matrices, const Figure& figure) {
+  constexpr std::string_view ending = "_bytes_per_second";
+  const auto bytes = name_value(figure.name, "bytes");
+  if (!bytes || name_value(figure.name, "peer") || name_value(figure.name, "node")) return;
+  const std::string row = format_bytes(std::stoull(*bytes));
+  Matrix* matrix = nullptr;
+  for (const auto& [key, value] : figure.counters) {
+    if (!key.ends_with(ending)) continue;
+    if (!matrix) matrix = &matrices[without_keys(figure.name, "bytes") + ", GB/s"];
+    matrix->set(row, key.substr(0, key.size() - ending.size()), value / 1e9);
+  }
+  if (matrix) matrix->set(row, "total", *figure.counter("bytes_per_second") / 1e9);
+}
+
+}  // namespace
+
+std::string format_hardware(const std::vector<cuda::Device>& devices) {
+  std::string text = "\n";
+  for (const cuda::Device& device : devices) {
+    text += fmt::format("GPU {}: {}, {} at {} GB/s peak, {} of L2\n  to the host: {}\n",
+                        device.index, device.name, format_bytes(device.memory_bytes),
+                        format_number(device.peak_bytes_per_second() / 1e9),
+                        format_bytes(device.l2_bytes), format_link(cuda::host_link(device)));
+    std::map<std::string, IdList> peers;
+    for (const cuda::Device& peer : devices) {
+      if (peer.index == device.index) continue;
+      const bool access = contains(device.peers, peer.index);
+      peers[access ? format_link(cuda::peer_link(device, peer)) : "no peer access"].push_back(
+          peer.index);
+    }
+    for (const auto& [link, ids] : peers) {
+      text += fmt::format("  to GPU {}: {}\n", format_id_list(ids), link);
+    }
+  }
+  return text;
+}
+
+std::string format_matrices(const std::vector<Figure>& figures) {
+  Matrices matrices;
+  for (const Figure& figure : figures) {
+    if (figure.error) continue;
+    add_cell(matrices, figure, "by", "memory");
+    add_cell(matrices, figure, "device", "node");
+    add_cell(matrices, figure, "device", "peer");
+    add_parts(matrices, figure);
+  }
+  std::string text;
+  for (const auto& [title, matrix] : matrices) text += '\n' + title + '\n' + matrix.format();
+  return text;
+}
+
+std::vector<Warning> warn_above_peak(const std::vector<Figure>& figures) {
+  const auto above = [](const Figure& figure) { return figure.counter("peak_share") > 1.01; };
+  const auto first = std::ranges::find_if(figures, above);
+  if (first == figures.end()) return {};
+  return {{"gpu_above_peak",
+           fmt::format("{} of the figures exceed their peak, first {}: a cache served them, or the "
+                       "driver misstates the hardware; use larger sizes",
+                       std::ranges::count_if(figures, above), first->name)}};
+}
+
+}  // namespace nodebench::gpu

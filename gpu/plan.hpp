@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "gpu/options.hpp"
+#include "harness/suite.hpp"
+
+namespace nodebench::gpu {
+
+/// The plan for the GPUs that CUDA finds.
+Plan plan(const Options& options, const Setup& setup);
+
+inline Plan plan_without_gpu(std::string reason) {
+  return {.cases = {{.name = "gpu/all", .skip = std::move(reason)}}, .filterable = false};
+}
+
+}  // namespace nodebench::gpu

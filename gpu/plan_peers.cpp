@@ -1,0 +1,109 @@
+// Between each two GPUs. In a name, `device` does the work: it reads from `peer` or writes to it.
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "gpu/cache.hpp"
+#include "gpu/planner.hpp"
+#include "gpu/transfer.hpp"
+#include "harness/cuda/link.hpp"
+
+namespace nodebench::gpu {
+namespace {
+
+struct Method {
+  const char* keys;
+  Engine engine;
+  bool access;
+};
+
+// Without peer access a kernel cannot reach the other GPU, and a copy goes through the host.
+constexpr std::array<Method, 3> methods{{
+    {"engine:copy/access:on", Engine::copy, true},
+    {"engine:kernel/access:on", Engine::kernel, true},
+    {"engine:copy/access:off", Engine::copy, false},
+}};
+
+class Pair {
+ public:
+  Pair(Planner& planner, const cuda::Device& device, const cuda::Device& peer)
+      : planner_(planner),
+        device_(device),
+        peer_(peer),
+        thread_(planner.near(device)),
+        link_(cuda::peer_link(device, peer).peak_bytes_per_second) {}
+
+  void add_bandwidth(const Method& method, bool write, int ways) const {
+    Traffic traffic{
+        {transfer("forward", method, write, device_, peer_)}, planner_.one_size(), method.access};
+    if (ways == 2) traffic.transfers.push_back(transfer("reverse", method, write, peer_, device_));
+    const std::string name =
+        fmt::format("gpu/peer/{}/{}/ways:{}/bytes:{}", write ? "write" : "read", method.keys, ways,
+                    traffic.bytes);
+    add(transfer_case(name, traffic, thread_), method,
+        method.access && link_ ? std::optional(*link_ * ways) : std::nullopt);
+  }
+
+  /// A kernel chases pointers. The copy engine makes the smallest copies, one after the other.
+  void add_latency(const Method& method, bool write) const {
+    const bool chase = method.engine == Engine::kernel;
+    if (chase && write) return;  // nothing waits for a store
+    const std::uint64_t bytes = chase ? planner_.one_size() : 16;
+    const std::string name = fmt::format("gpu/peer_latency/{}/{}/bytes:{}",
+                                         write ? "write" : "read", method.keys, bytes);
+    Case c =
+        chase
+            ? latency_case(name, {bytes, {.device = peer_.index}, Processor::gpu, device_}, thread_)
+            : transfer_case(name,
+                            {{transfer("", method, write, device_, peer_)}, bytes, method.access},
+                            thread_);
+    c.bytes = 0;
+    c.dependents = 1;
+    add(std::move(c), method, {});
+  }
+
+ private:
+  static Transfer transfer(const char* label, const Method& method, bool write,
+                           const cuda::Device& doer, const cuda::Device& other) {
+    const Site own{.device = doer.index};
+    const Site far{.device = other.index};
+    return {label, write ? own : far, write ? far : own, method.engine, doer};
+  }
+
+  void add(Case c, const Method& method, std::optional<double> peak) const {
+    c.name += fmt::format("/device:{}/peer:{}", device_.index, peer_.index);
+    if (method.access &&
+        !(contains(device_.peers, peer_.index) && contains(peer_.peers, device_.index))) {
+      c.skip = "these GPUs have no peer access; `nvidia-smi topo -p2p r` says why";
+    }
+    planner_.add(std::move(c), {device_, peer_}, peak);
+  }
+
+  Planner& planner_;
+  const cuda::Device& device_;
+  const cuda::Device& peer_;
+  Placement thread_;
+  std::optional<double> link_;
+};
+
+}  // namespace
+
+void plan_peers(Planner& planner) {
+  if (planner.devices.size() == 1) planner.skip("gpu/peer", "needs two GPUs");
+  for (const cuda::Device& device : planner.devices) {
+    for (const cuda::Device& peer : planner.devices) {
+      if (peer.index == device.index) continue;
+      const Pair pair(planner, device, peer);
+      for (const Method& method : methods) {
+        for (const bool write : {false, true}) {
+          pair.add_bandwidth(method, write, 1);
+          if (device.index < peer.index) pair.add_bandwidth(method, write, 2);
+          pair.add_latency(method, write);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace nodebench::gpu

@@ -1,0 +1,147 @@
+#include "gpu/planner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "gpu/conclude.hpp"
+#include "gpu/plan.hpp"
+#include "harness/cuda/observe.hpp"
+#include "harness/cuda/provenance.hpp"
+
+namespace nodebench::gpu {
+namespace {
+
+constexpr std::uint64_t access_bytes = 16;
+
+std::vector<cuda::Device> chosen_devices(const cuda::Gpus& gpus, const Options& options) {
+  if (!options.devices) return gpus.devices;
+  std::vector<cuda::Device> chosen;
+  for (const int index : *options.devices) {
+    if (std::cmp_greater_equal(index, gpus.devices.size())) {
+      IdList valid;
+      for (const cuda::Device& device : gpus.devices) valid.push_back(device.index);
+      throw UsageError(
+          fmt::format("--devices: there is no GPU {}; valid: {}", index, format_id_list(valid)));
+    }
+    chosen.push_back(gpus.devices[index]);
+  }
+  return chosen;
+}
+
+IdList allowed_cpus(const Setup& setup) {
+  return setup.placement_options.cpus.value_or(setup.launch.cpus);
+}
+
+void warn_of_conditions(const cuda::Device& device, const Setup& setup, Plan& plan) {
+  const auto lanes = device.nvml.pcie_lanes();
+  const auto max_lanes = device.nvml.pcie_max_lanes();
+  if (!device.coherent && lanes && lanes < max_lanes) {
+    plan.warnings.push_back(
+        {"gpu_link_narrow",
+         fmt::format("GPU {} uses {} of its {} PCIe lanes, which slows transfers; check its slot",
+                     device.index, *lanes, *max_lanes)});
+  }
+  const int cpu = cuda::nearest_cpus(device, setup.topology, allowed_cpus(setup)).front();
+  const auto is_near = [&](const Cpu& any) { return any.node == device.host_node; };
+  if (!is_near(setup.topology.cpu(cpu)) && std::ranges::any_of(setup.topology.cpus, is_near)) {
+    plan.warnings.push_back(
+        {"gpu_far_from_cpus",
+         fmt::format("this process has no CPU on NUMA node {}, where GPU {} is, so transfers may "
+                     "be slower; give it one with `srun -c N` or --cpus",
+                     *device.host_node, device.index)});
+  }
+  if (device.nvml.mig() == true) {
+    plan.warnings.push_back(
+        {"gpu_mig", fmt::format("GPU {} is a MIG instance, so the figures describe only that part "
+                                "of the card; ask for a whole GPU to measure the card",
+                                device.index)});
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> Planner::footprints() const {
+  return octave_grid(round_up(options.smallest(), access_bytes),
+                     round_up(options.largest(), access_bytes),
+                     options.points_per_octave.value_or(1), access_bytes);
+}
+
+std::vector<std::uint64_t> Planner::transfer_sizes() const {
+  const std::vector<std::uint64_t> all = footprints();
+  std::vector<std::uint64_t> sizes = all;
+  if (!options.points_per_octave) {
+    std::erase_if(sizes, [&](std::uint64_t size) {
+      return std::countr_zero(size) % 2 != 0 && size != all.front() && size != all.back();
+    });
+  }
+  return sizes;
+}
+
+std::uint64_t Planner::one_size() const {
+  return round_up(std::clamp(256 * mib, options.smallest(), options.largest()), access_bytes);
+}
+
+std::uint64_t Planner::array_bytes(const cuda::Device& device) const {
+  return round_up(options.size.value_or(std::min(gib, device.memory_bytes / 8)), access_bytes);
+}
+
+std::string Planner::array_keys(Type type) const {
+  return (type == Type::f32 ? "/type:f32" : "") +
+         (options.size ? fmt::format("/size:{}", *options.size) : "");
+}
+
+Placement Planner::near(const cuda::Device& device, std::optional<int> threads,
+                        std::optional<int> node) const {
+  PlacementOptions wanted = setup.placement_options;
+  wanted.cpus = cuda::nearest_cpus(device, setup.topology, allowed_cpus(setup));
+  wanted.threads = threads;
+  if (threads) wanted.threads = std::min(*threads, setup.topology.count_cores(*wanted.cpus));
+  if (node) wanted.memory = {MemoryPolicy::Kind::bind, {*node}};
+  return place(setup.topology, setup.launch, wanted);
+}
+
+void Planner::add(Case c, const std::vector<cuda::Device>& used, std::optional<double> peak) {
+  // In place of the CPU's cache, which the harness would record.
+  if (!c.name.starts_with("gpu/c2c/") && c.footprint_bytes > 0) {
+    c.counters["cache_bytes"] = static_cast<double>(used.front().l2_bytes);
+  }
+  if (peak > 0) c.rates["peak_share"] = (c.bytes > 0 ? c.bytes : c.flops) / *peak;
+  const std::uint64_t needed = (c.footprint_bytes - c.host_bytes.value_or(0)) / used.size();
+  for (const cuda::Device& device : used) {
+    // The rest is for the driver and our context.
+    const std::uint64_t usable = device.memory_bytes / 10 * 9;
+    if (!c.skip && needed > usable) {
+      c.skip = fmt::format("needs {} on GPU {}, but {} may be used there", format_bytes(needed),
+                           device.index, format_bytes(usable));
+    }
+  }
+  plan.cases.push_back(cuda::observed(std::move(c), used));
+}
+
+void Planner::skip(std::string name, std::string reason) {
+  plan.cases.push_back({.name = std::move(name), .skip = std::move(reason)});
+}
+
+Plan plan(const Options& options, const Setup& setup) {
+  const cuda::Gpus gpus = cuda::find_gpus();
+  if (gpus.devices.empty()) return plan_without_gpu(gpus.why_none);
+  Planner planner{options, setup, chosen_devices(gpus, options)};
+  plan_device(planner);
+  plan_host_link(planner);
+  plan_c2c(planner);
+  plan_peers(planner);
+  Plan& plan = planner.plan;
+  for (const cuda::Device& device : planner.devices) warn_of_conditions(device, setup, plan);
+  plan.describe = [gpus](Json& context) { cuda::describe(gpus, context); };
+  plan.conclude = [hardware = format_hardware(planner.devices)](const std::vector<Figure>& figures,
+                                                                Json& /*context*/) {
+    return Conclusion{.text = hardware + format_matrices(figures),
+                      .warnings = warn_above_peak(figures)};
+  };
+  return std::move(plan);
+}
+
+}  // namespace nodebench::gpu

@@ -1,0 +1,148 @@
+#include "gpu/stream.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <stdexcept>
+#include <utility>
+
+#include "gpu/region.hpp"
+#include "gpu/runner.hpp"
+
+namespace nodebench::gpu {
+namespace {
+
+/// The two ways to make one pass of a kernel.
+template <class T>
+struct Pass {
+  void (*launch)(const Arrays<T>&, const cuda::Grid&, const cuda::Stream&);
+  std::uint64_t (*on_cpu)(const Arrays<T>&, std::uint64_t begin, std::uint64_t end);
+};
+
+template <class T, Op op>
+constexpr Pass<T> pass_with{
+    [](const Arrays<T>& arrays, const cuda::Grid& grid, const cuda::Stream& stream) {
+      cuda::launch(Streaming<T, op>{arrays}, grid, stream);
+    },
+    [](const Arrays<T>& arrays, std::uint64_t begin, std::uint64_t end) {
+      const Streaming<T, op> kernel{arrays};
+      std::uint64_t sum = 0;
+      for (; begin + stream_unroll <= end; begin += stream_unroll) {
+        sum += kernel.template tile<stream_unroll>(begin, 1, end);
+      }
+      return sum + kernel.template tile<stream_unroll>(begin, 1, end);
+    }};
+
+template <class T>
+Pass<T> pass_of(Op op) {
+  return [op]<std::size_t... Index>(std::index_sequence<Index...>) {
+    return std::array{pass_with<T, ops[Index].op>...}[static_cast<std::size_t>(op)];
+  }(std::make_index_sequence<ops.size()>());
+}
+
+/// A block for each tile, unless the blocks must add up a sum.
+cuda::Grid grid_of(const Stream& stream) {
+  cuda::Grid grid = cuda::grid_for(stream.array_bytes / 16 / stream_unroll, stream_threads);
+  if (traits_of(stream.op).stores == 0) {
+    grid.blocks.x = std::min<unsigned>(grid.blocks.x, 32 * stream.device.multiprocessors);
+  }
+  return grid;
+}
+
+template <class T>
+class Streamer : public Workload {
+ public:
+  Streamer(Stream stream, const Placement& placement)
+      : stream_(std::move(stream)),
+        pass_(pass_of<T>(stream_.op)),
+        grid_(grid_of(stream_)),
+        runner_(stream_.device.index, placement) {
+    const OpTraits traits = traits_of(stream_.op);
+    for (int array = 0; array < traits.arrays(); ++array) {
+      const Region& region = regions_.emplace_back(stream_.site, stream_.array_bytes);
+      if (array < traits.loads) region.sum(WriteInput<T>{region.as<T>(), array}, elements());
+      if (stream_.by == Processor::gpu) region.keep_on_host();
+    }
+    if (stream_.by == Processor::gpu) {
+      launch();
+      runner_.stream().wait();
+    }
+  }
+
+  double run(std::int64_t iterations) override {
+    if (stream_.by == Processor::gpu) return runner_.time(iterations, [&] { launch(); });
+    const double seconds = runner_.team().run([&](int thread) {
+      const auto start = [&](std::uint64_t t) { return packs() * t / runner_.team().size(); };
+      std::uint64_t sum = 0;
+      for (std::int64_t i = 1; i <= iterations; ++i) {
+        sum += pass_.on_cpu(arrays_of(passes_ + i), start(thread), start(thread + 1));
+      }
+      cpu_total_ += sum;
+    });
+    passes_ += iterations;
+    return seconds;
+  }
+
+  Findings verify() override {
+    const Region& last = regions_.back();
+    const T* const a = traits_of(stream_.op).stores > 0 ? last.as<T>() : nullptr;
+    const std::uint64_t sum =
+        last.sum(CheckStream<T>{stream_.op, a, scalar_of(passes_)}, elements());
+    if (a) {
+      require_all_right(sum, elements());
+    } else if (cpu_total_ + runner_.take() != passes_ * sum) {
+      throw std::runtime_error("verification failed: the sum over the arrays is wrong");
+    }
+    Findings findings = runner_.findings();
+    for (const Region& region : regions_) region.inspect_into(findings);
+    return findings;
+  }
+
+ private:
+  /// It changes, so that what a pass leaves tells which one it was.
+  static std::uint64_t scalar_of(std::uint64_t pass) { return 2 + pass % 5; }
+
+  std::uint64_t elements() const { return stream_.array_bytes / sizeof(T); }
+  std::uint64_t packs() const { return stream_.array_bytes / sizeof(Pack<T>); }
+
+  /// The inputs come first, then the output. A kernel ignores those that it does not have.
+  Arrays<T> arrays_of(std::uint64_t pass) const {
+    return {.a = regions_.back().as<Pack<T>>(),
+            .b = regions_.front().as<Pack<T>>(),
+            .c = regions_[regions_.size() / 2].as<Pack<T>>(),
+            .packs = packs(),
+            .scalar = static_cast<T>(scalar_of(pass)),
+            .total = runner_.total()};
+  }
+
+  void launch() { pass_.launch(arrays_of(++passes_), grid_, runner_.stream()); }
+
+  Stream stream_;
+  Pass<T> pass_;
+  cuda::Grid grid_;
+  std::deque<Region> regions_;
+  Runner runner_;
+  std::uint64_t passes_ = 0;
+  std::atomic<std::uint64_t> cpu_total_ = 0;
+};
+
+}  // namespace
+
+Case stream_case(std::string name, const Stream& stream, const Placement& placement) {
+  const OpTraits traits = traits_of(stream.op);
+  const std::uint64_t footprint = traits.arrays() * stream.array_bytes;
+  const std::uint64_t elements = stream.array_bytes / (stream.type == Type::f32 ? 4 : 8);
+  return {.name = std::move(name),
+          .placement = placement,
+          .bytes = static_cast<double>(footprint),
+          .flops = static_cast<double>(traits.flops * elements),
+          .footprint_bytes = footprint,
+          .host_bytes = stream.site.on_host() ? footprint : 0,
+          .make_workload = [stream, placement]() -> std::unique_ptr<Workload> {
+            if (stream.type == Type::f32)
+              return std::make_unique<Streamer<float>>(stream, placement);
+            return std::make_unique<Streamer<double>>(stream, placement);
+          }};
+}
+
+}  // namespace nodebench::gpu

@@ -1,0 +1,269 @@
+"""gpu_bench on the fake runtime, whose copies take the made-up times of fake_cuda.hpp."""
+
+import pytest
+from conftest import FIXTURES, needs_two_cpus, plan, repetitions, run, valid_result, warnings
+from pytest import approx
+
+FAKE = "../fake/gpu_bench"
+KIB, MIB, GIB = 2**10, 2**20, 2**30
+SMALL = ["--min=64KiB", "--max=64KiB", "--size=64KiB"]
+ONCE = ["--benchmark_min_time=1e-9", "--benchmark_repetitions=2"]
+PINNED = "memory:pinned/engine:copy/bytes:65536"
+PCIE4 = 16e9 * 128 / 130 * 16 / 8
+A100 = {"FAKE_CUDA_NODE": "a100x4"}
+GH200 = {"FAKE_CUDA_NODE": "gh200", "FAKE_CUDA_NUMA": "0"}
+NO_PEER = {"FAKE_CUDA_NODE": "no_peer"}
+
+
+def measure(cases, *flags, env=A100, sizes=SMALL, status=0):
+    flags = [*sizes, *ONCE, *flags, f"--benchmark_filter={cases}", "--benchmark_format=json"]
+    return valid_result(run(FAKE, *flags, env=env, status=status).stdout)
+
+
+def rows(result):
+    return {row["name"]: row for row in repetitions(result)}
+
+
+def skips(result):
+    return {skip["name"]: skip["reason"] for skip in result["context"]["nodebench"]["skipped"]}
+
+
+def planned(*flags, env=A100):
+    return {case["name"]: case for case in plan(FAKE, *flags, env=env)}
+
+
+@pytest.fixture(scope="module")
+def four_a100():
+    return measure("-flops")
+
+
+def test_the_default_plan_has_every_combination():
+    cases = planned()
+    for way in ("h2d", "d2h", "both"):
+        for memory in ("pageable", "pinned", "managed"):
+            for engine in ("copy", "kernel"):
+                for size in (4 * KIB, 256 * MIB, GIB):
+                    assert f"gpu/{way}/memory:{memory}/engine:{engine}/bytes:{size}/device:0" in cases
+    for kernel in ("copy", "scale", "add", "triad", "write", "read", "dot"):
+        assert f"gpu/{kernel}/device:3" in cases
+    assert cases["gpu/triad/device:0"]["footprint_bytes"] == 3 * GIB
+    for access in ("on", "off"):
+        for verb in ("read", "write"):
+            stem = f"gpu/peer/{verb}/engine:copy/access:{access}"
+            assert sum(name.startswith(f"{stem}/ways:1/") for name in cases) == 12
+            assert sum(name.startswith(f"{stem}/ways:2/") for name in cases) == 6
+
+
+def test_names_do_not_depend_on_the_gpu():
+    common = [
+        {name for name in planned("--devices=0", env=node) if "/c2c/" not in name}
+        for node in (A100, GH200)
+    ]
+    assert common[0] == common[1]
+
+
+def test_sizes_are_exact_beyond_32_bits_and_too_large_ones_are_skipped():
+    assert planned("--size=20GiB")["gpu/triad/device:0/size:21474836480"]["skip"] is None
+    triad = planned("--size=1TiB")[f"gpu/triad/device:0/size:{2**40}"]
+    assert triad["footprint_bytes"] == 3 * 2**40
+    assert "needs 3 TiB on GPU 0" in triad["skip"]
+
+
+def test_an_unknown_gpu_is_refused_with_the_valid_ones():
+    assert "no GPU 4; valid: 0-3" in run(FAKE, "--devices=4", env=A100, status=2).stderr
+
+
+@pytest.mark.parametrize("kernel, arrays", dict(copy=2, scale=2, add=3, triad=3, write=1, read=1, dot=2).items())
+def test_bytes_are_counted_as_in_membw(four_a100, kernel, arrays):
+    row = rows(four_a100)[f"gpu/{kernel}/device:2/size:65536"]
+    assert row["bytes_per_second"] * row["real_time"] / 1e9 == approx(arrays * 65536)
+    assert row["bytes_per_second"] / row["peak_share"] == approx(2039e9, rel=1e-3)
+
+
+def test_each_direction_and_their_total(four_a100):
+    found = rows(four_a100)
+    assert found[f"gpu/h2d/{PINNED}/device:0"]["peak_share"] == approx(25e9 / PCIE4, rel=1e-3)
+    assert found[f"gpu/d2h/{PINNED}/device:3"]["bytes_per_second"] == approx(20e9, rel=1e-3)
+    both = found[f"gpu/both/{PINNED}/device:0"]
+    assert both["h2d_bytes_per_second"] == approx(25e9, rel=1e-3)
+    assert both["d2h_bytes_per_second"] == approx(20e9, rel=1e-3)
+    assert both["bytes_per_second"] == approx(40e9, rel=1e-3)
+    everyone = found[f"gpu/h2d/{PINNED}/device:all"]
+    assert everyone["bytes_per_second"] == approx(100e9, rel=1e-3)
+    assert everyone["gpu3_h2d_bytes_per_second"] == approx(25e9, rel=1e-3)
+
+
+def test_peer_access_is_on_only_where_the_name_says_so(four_a100):
+    peers = {name: row for name, row in rows(four_a100).items() if "/peer/" in name}
+    copies = {name: row for name, row in peers.items() if "engine:copy" in name}
+    assert len(copies) == 72
+    for name, row in copies.items():
+        rate = (90e9 if "access:on" in name else 10e9) * (2 if "ways:2" in name else 1)
+        assert row["bytes_per_second"] == approx(rate, rel=1e-3), name
+        assert row.get("peak_share") == (approx(0.9, rel=1e-3) if "access:on" in name else None)
+
+
+def test_provenance_names_the_links(four_a100):
+    gpu = four_a100["context"]["nodebench"]["gpu"]
+    assert (gpu["driver"], gpu["cuda_driver"]) == ("999.0", "13.0")
+    last = gpu["devices"][3]
+    assert (last["ecc"], last["mig"], last["max_sm_hertz"]) == (True, False, 1.41e9)
+    assert last["host_link"] == {"name": "PCIe 4.0 x16", "peak_bytes_per_second": approx(PCIE4)}
+    assert [peer["link"]["name"] for peer in last["peers"]] == ["NVLink x4"] * 3
+
+
+def test_sizes_within_the_cache_are_warned_of(four_a100):
+    assert {"arrays_in_cache", "gpu_chain_in_cache"} <= warnings(four_a100).keys()
+
+
+def test_pageable_memory_is_kept_from_a_gpu_without_a_coherent_link(four_a100):
+    for name, reason in skips(four_a100).items():
+        assert "two cores" in reason or "coherent" in reason, name
+    assert "gpu/h2d/memory:pageable/engine:kernel/bytes:65536/device:0" in skips(four_a100)
+    assert "gpu/c2c/device:0" in skips(four_a100)
+
+
+def test_flops_and_the_cache_sweep():
+    found = rows(measure("flops|cache/", "--devices=1", sizes=["--min=4MiB", "--max=4MiB"]))
+    for kind, peak in (("f32", 19.5e12), ("f64", 9.75e12)):
+        row = found[f"gpu/flops/type:{kind}/device:1"]
+        assert row["flops_per_second"] / row["peak_share"] == approx(peak, rel=1e-3)
+    read = found["gpu/cache/read/through:l2/bytes:4194304/device:1"]
+    assert read["bytes_per_second"] * read["real_time"] / 1e9 == approx(2 * 108 * 16 * KIB)
+    assert found["gpu/cache/latency/bytes:4194304/device:1"]["cache_bytes"] == 40 * MIB
+
+
+def test_a_gh200_gets_its_table():
+    result = measure("c2c|pageable/engine:kernel", "--type=f32,f64", env=GH200)
+    link = result["context"]["nodebench"]["gpu"]["devices"][0]["host_link"]
+    assert link == {"name": "NVLink-C2C", "peak_bytes_per_second": 450e9}
+    assert skips(result) == {}
+    read = rows(result)["gpu/c2c/read/by:gpu/memory:host/device:0/size:65536"]
+    assert read["bytes_per_second"] / read["peak_share"] == approx(450e9)
+    assert read["placed_page_share"] == 1
+    table = run(FAKE, *SMALL, *ONCE, "--benchmark_filter=c2c/triad", env=GH200).stdout
+    assert [line.split()[:2] for line in table.splitlines()[-3:]] == [
+        ["memory", "gpu"],
+        ["by", "cpu"],
+        ["by", "gpu"],
+    ]
+
+
+@pytest.mark.parametrize("node, reason", [("-1", "does not offer"), ("77", "NUMA node 77")])
+def test_gpu_memory_that_the_cpu_cannot_bind_is_skipped(node, reason):
+    cases = planned("--benchmark_filter=c2c/triad", env=GH200 | {"FAKE_CUDA_NUMA": node})
+    assert reason in cases.pop("gpu/c2c/triad/by:cpu/memory:gpu/device:0")["skip"]
+    assert [case["skip"] for case in cases.values()] == [None] * 3
+
+
+def test_without_peer_access_only_staged_copies_run():
+    result = measure("peer", env=NO_PEER)
+    assert rows(result) and all("access:off" in name for name in rows(result))
+    assert skips(result) and all("no peer access" in why for why in skips(result).values())
+    assert "GPU 1 uses 8 of its 16" in warnings(result)["gpu_link_narrow"]
+
+
+def test_the_console_shows_matrices():
+    cases = "--benchmark_filter=peer/write/engine:copy/access:on/ways:1"
+    lines = run(FAKE, *SMALL, *ONCE, cases, env=A100).stdout.splitlines()
+    assert lines[-3].split() == ["device", "1", "90.0", "-", "90.0", "90.0"]
+    assert "  to GPU 1-3: NVLink x4, 100 GB/s each way" in lines
+
+
+def test_the_numa_matrix_binds_to_each_node():
+    topology = f"--topology={FIXTURES / 'topologies' / 'two-sockets-smt.xml'}"
+    cases = planned("--numa-matrix", topology, "--benchmark_filter=h2d.*device:2/node:")
+    assert [case["memory_nodes"] for case in cases.values()] == [[0], [1]]
+    row = rows(measure("h2d.*device:0/node:0", "--numa-matrix"))[f"gpu/h2d/{PINNED}/device:0/node:0"]
+    assert row["placed_page_share"] == 1
+
+
+@needs_two_cpus
+def test_transfers_that_block_the_host_get_a_thread_each():
+    cases = planned("--benchmark_filter=both/memory:(pageable|managed)/engine:copy")
+    assert all(len(case["cpus"]) == 2 or "two cores" in case["skip"] for case in cases.values())
+    one_core = f"--cpus={next(iter(cases.values()))['cpus'][0]}"
+    alone = planned(one_core, "--benchmark_filter=both/memory:pageable/engine:copy")
+    assert all("two cores" in case["skip"] for case in alone.values())
+
+
+def test_a_flipped_bit_gives_an_error_and_no_rate():
+    cases = "(h2d|d2h|both)/memory:p.*engine:copy|peer/.*engine:copy"
+    found = rows(measure(cases, env=NO_PEER | {"FAKE_CUDA_CORRUPT": "1"}, status=1))
+    assert len(found) > 10
+    for row in found.values():
+        assert "8191 of 8192 values are right" in row["error_message"]
+        assert "bytes_per_second" not in row
+
+
+def test_managed_memory_that_changes_as_it_moves_gives_an_error():
+    found = rows(measure("managed", env=A100 | {"FAKE_CUDA_CORRUPT": "1"}, status=1))
+    assert found and all("changed as it moved" in row["error_message"] for row in found.values())
+
+
+def test_a_block_that_does_not_run_gives_an_error_and_no_rate():
+    cases = "-engine:copy|by:cpu|managed|flops/type:f64"
+    sizes = ["--min=4MiB", "--max=4MiB", "--size=64KiB"]
+    env = GH200 | {"FAKE_CUDA_LOSE_BLOCK": "1"}
+    found = rows(measure(cases, env=env, sizes=sizes, status=1))
+    assert len(found) > 25
+    assert [name for name, row in found.items() if "verification" not in row.get("error_message", "")] == []
+
+
+def test_a_failed_allocation_spares_the_other_cases():
+    env = A100 | {"FAKE_CUDA_FREE": str(150 * KIB)}
+    found = rows(measure("gpu/(triad|read)/device:0", env=env, status=1))
+    assert "choose a smaller size" in found["gpu/triad/device:0/size:65536"]["error_message"]
+    assert found["gpu/read/device:0/size:65536"]["bytes_per_second"] > 0
+
+
+def test_managed_memory_never_exceeds_what_is_free():
+    env = A100 | {"FAKE_CUDA_FREE": str(60 * KIB)}
+    found = rows(measure("managed", env=env, status=1))
+    assert found and all("has only" in row["error_message"] for row in found.values())
+
+
+def test_sensors_and_throttling_are_recorded():
+    env = A100 | {"FAKE_CUDA_THROTTLE": "4"}
+    flags = ["--min=64KiB", "--max=64KiB", "--benchmark_min_time=0.05", "--benchmark_format=json"]
+    result = valid_result(run(FAKE, *flags, "--benchmark_filter=h2d/memory:pinned/engine:copy.*device:0", env=env).stdout)
+    (row,) = rows(result).values()
+    assert (row["gpu_watts"], row["gpu_sm_hertz"], row["gpu_throttle_reasons"]) == (250, 1.41e9, 4)
+    assert row["gpu_joules"] == approx(250 * 65536 / 25e9, rel=1e-3)
+    assert "its power limit" in warnings(result)["gpu_throttled"]
+
+
+def test_a_case_shorter_than_the_power_sensors_period_gets_no_power(four_a100):
+    assert "gpu_watts" not in rows(four_a100)[f"gpu/h2d/{PINNED}/device:0"]
+
+
+def test_nvml_is_optional():
+    result = measure(f"h2d/{PINNED}/device:0", env=A100 | {"FAKE_CUDA_FAIL": "nvmlInit_v2"})
+    (row,) = rows(result).values()
+    assert "bytes_per_second" in row and not {"peak_share", "gpu_sm_hertz"} & row.keys()
+    assert result["context"]["nodebench"]["gpu"]["driver"] is None
+
+
+def test_a_rate_above_the_peak_is_warned_of():
+    # The fake's copies are faster than the first GPU's link when that is PCIe 3.
+    result = measure(f"h2d/{PINNED}/device:0", env=A100 | {"FAKE_CUDA_PCIE": "3"})
+    assert f"gpu/h2d/{PINNED}/device:0" in warnings(result)["gpu_above_peak"]
+
+
+def test_a_gate_that_times_out_is_reported():
+    result = measure("gpu/triad/device:0", env=A100 | {"CUDA_LAUNCH_BLOCKING": "1"})
+    assert "gpu_gate_timeout" in warnings(result)
+
+
+@pytest.mark.parametrize(
+    "env, reason",
+    [
+        ({"FAKE_CUDA_NODE": "no_driver"}, "no NVIDIA driver"),
+        ({"FAKE_CUDA_NODE": "old_driver"}, "CUDA 11.4 at most"),
+        ({"FAKE_CUDA_NODE": "no_gpu", "CUDA_VISIBLE_DEVICES": "9"}, "'9' leaves no GPU"),
+        ({"FAKE_CUDA_FAIL": "cudaGetDeviceCount"}, "CUDA did not start"),
+        ({"FAKE_CUDA_FAIL": "cudaGetDeviceProperties:3"}, "properties failed"),
+    ],
+)
+def test_each_cause_of_having_no_gpu_is_named(env, reason):
+    assert reason in run(FAKE, env=env, status=1).stderr

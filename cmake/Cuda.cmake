@@ -3,6 +3,14 @@
 option(NODEBENCH_CUDA "Build the GPU code if nvcc is found" ON)
 
 set(NODEBENCH_HAVE_CUDA OFF)
+if(NOT CMAKE_CUDA_COMPILER AND DEFINED ENV{CUDACXX})
+  set(CMAKE_CUDA_COMPILER $ENV{CUDACXX})
+endif()
+# Headers and runtime must be those of a compiler that was named, not of the first nvcc on PATH.
+if(IS_ABSOLUTE "${CMAKE_CUDA_COMPILER}" AND NOT DEFINED CUDAToolkit_ROOT)
+  cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH CUDAToolkit_ROOT)
+  cmake_path(GET CUDAToolkit_ROOT PARENT_PATH CUDAToolkit_ROOT)
+endif()
 if(NODEBENCH_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()

@@ -153,16 +153,15 @@ class Run {
   }
 
   void keep_chosen(std::vector<Invocation>& all) const {
-    Words programs;
+    Words names;
     for (const Invocation& invocation : all) {
-      if (std::ranges::count(programs, invocation.program) == 0)
-        programs.push_back(invocation.program);
+      if (std::ranges::count(names, invocation.name) == 0) names.push_back(invocation.name);
     }
     Words chosen;
     for (const std::string& name : options_.suites)
-      chosen.push_back(programs[find_choice(name, programs)]);
+      chosen.push_back(names[find_choice(name, names)]);
     std::erase_if(all, [&](const Invocation& invocation) {
-      return !chosen.empty() && std::ranges::count(chosen, invocation.program) == 0;
+      return !chosen.empty() && std::ranges::count(chosen, invocation.name) == 0;
     });
   }
 

@@ -16,6 +16,7 @@ namespace {
 struct Suite {
   const char* program;
   std::array<std::string, 3> arguments;
+  const char* name = program;
 };
 
 /// The side of the first N x N x 64 grid, N a power of two, that is well out of the node's caches.
@@ -44,6 +45,10 @@ std::vector<Suite> suites(const Json& node) {
        {fmt::format("--min 64 --max {} --points-per-octave 1 --benchmark_min_time=0.05", side),
         fmt::format("--min 64 --max {}", 2 * side),
         fmt::format("--min 32 --max {} --points-per-octave 4 --type f32,f64", 2 * side)}},
+      {"gpu_bench",
+       {"--benchmark_filter=gpu/(triad|flops|c2c/triad)/|pinned/engine:copy/bytes:268435456/|"
+        "peer/write/engine:copy/access:on/ways:1/.*/device:0/",
+        "", "--type f64,f32 --points-per-octave 2 --numa-matrix"}},
   };
 }
 
@@ -58,7 +63,9 @@ int rounds_of(Preset preset) { return std::array{3, 5, 7}[static_cast<std::size_
 std::vector<Invocation> invocations(Preset preset, const Json& node) {
   std::vector<Invocation> all;
   for (const Suite& suite : suites(node)) {
-    all.push_back({suite.program, split(suite.arguments[static_cast<std::size_t>(preset)], " ")});
+    all.push_back({.program = suite.program,
+                   .arguments = split(suite.arguments[static_cast<std::size_t>(preset)], " "),
+                   .name = suite.name});
   }
   all.push_back(mpi_invocation(preset, node));
   // Rounds give most of the samples; a few repetitions in each keep one hiccup out of the median.

@@ -19,6 +19,7 @@ struct Invocation {
   std::vector<std::string> arguments{};
   std::vector<std::string> launcher{};  ///< the words before the program, if any
   std::optional<std::string> skip{};
+  std::string name = program;  ///< for --suites
 };
 
 /// What each round runs. `node` is what `node_topo --json` printed.

@@ -19,6 +19,7 @@ struct Quantity {
 
 constexpr Quantity bandwidth{"bytes_per_second", "GB/s", 1e9, true};
 constexpr Quantity latency{"latency_ns", "ns", 1, false};
+constexpr Quantity flops{"flops_per_second", "GFlop/s", 1e9, true};
 constexpr Quantity points{"items_per_second", "Mpoints/s", 1e6, true};
 
 /// Which footprints count. Of the cases that remain, the best is the headline.
@@ -64,6 +65,13 @@ const std::vector<Rule> rules{
   {"mpi.latency.farthest", "MPI latency, farthest ranks", latency, "mpi/latency/bytes:8(?!\\d|.*/(memory|buffers):)", Footprint::farthest},
   {"mpi.bandwidth.nearest", "MPI bandwidth, nearest ranks", bandwidth, "mpi/bandwidth/bytes:4194304(?!\\d|.*/(memory|buffers):)", Footprint::nearest},
   {"mpi.bandwidth.farthest", "MPI bandwidth, farthest ranks", bandwidth, "mpi/bandwidth/bytes:4194304(?!\\d|.*/(memory|buffers):)", Footprint::farthest},
+  {"gpu.triad", "GPU memory triad", bandwidth, "gpu/triad/", Footprint::memory},
+  {"gpu.flops.f64", "GPU peak FP64", flops, "gpu/flops/type:f64/"},
+  {"gpu.flops.f32", "GPU peak FP32", flops, "gpu/flops/type:f32/"},
+  {"gpu.h2d", "host to GPU", bandwidth, "gpu/h2d/memory:pinned/engine:copy/bytes:268435456/device:\\d"},
+  {"gpu.d2h", "GPU to host", bandwidth, "gpu/d2h/memory:pinned/engine:copy/bytes:268435456/device:\\d"},
+  {"gpu.peer", "GPU to GPU", bandwidth, "gpu/peer/write/engine:copy/access:on/ways:1/bytes:268435456/"},
+  {"gpu.stencil", "GPU stencil, out of cache", points, "stencil/gpu/type:f32/nx:1024/ny:1024/nz:64(?!\\d|.*/(operator|ranks):)"},
 };
 // clang-format on
 

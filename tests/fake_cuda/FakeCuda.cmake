@@ -34,6 +34,10 @@ function(nodebench_gpu_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" KERNELS "SOURCES;LIBRARIES")
   add_library(${name}_cases OBJECT ${arg_SOURCES})
   target_link_libraries(${name}_cases PUBLIC test_support nodebench_cuda ${arg_LIBRARIES})
+  # The fixtures are in the working folder, here and on the machine with the GPU.
+  target_compile_options(${name}_cases PRIVATE
+    -UNODEBENCH_FIXTURES "-DNODEBENCH_FIXTURES=\"fixtures\"")
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tests/fixtures ${CMAKE_CURRENT_BINARY_DIR}/fixtures SYMBOLIC)
 
   nodebench_fake_kernels(${arg_KERNELS})
   nodebench_test(${name} LIBRARIES ${name}_cases ${arg_KERNELS}_fake)

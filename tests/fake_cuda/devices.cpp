@@ -90,7 +90,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
     properties->maxThreadsPerMultiProcessor = 2048;
     properties->memoryBusWidth = played.bus_bits;
     properties->totalGlobalMem = played.memory_bytes;
-    properties->l2CacheSize = played.l2_bytes;
+    properties->l2CacheSize = static_cast<int>(setting("FAKE_CUDA_L2", played.l2_bytes));
     properties->ECCEnabled = 1;
     properties->concurrentManagedAccess = 1;
     properties->pageableMemoryAccess = 1;  // through HMM, where there is no coherent link

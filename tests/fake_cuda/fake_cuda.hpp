@@ -9,6 +9,7 @@
 //   FAKE_CUDA_CORRUPT  if set, each copy of 1 KiB or more flips a bit, and a prefetch alters a byte
 //   FAKE_CUDA_LOSE_BLOCK  if set, a kernel that does not synchronise leaves out its first block
 //   FAKE_CUDA_PCIE     the PCIe generation (default 4)
+//   FAKE_CUDA_L2       the bytes of L2
 //   FAKE_CUDA_FREE     the free bytes of each GPU
 //   FAKE_CUDA_NUMA     the NUMA node that a GH200's memory is (default 1); -1 for none
 //   FAKE_CUDA_THROTTLE NVML's throttle reasons, as a number

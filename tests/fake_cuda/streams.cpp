@@ -48,10 +48,10 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return call("cudaStreamSynchronize", [&] {
-    drain(stream);
-    return cudaSuccess;
-  });
+  // Also after a wait that fails, none of the work is left to run.
+  const std::scoped_lock lock(state().mutex);
+  drain(stream);
+  return call("cudaStreamSynchronize", [] { return cudaSuccess; });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {

@@ -43,7 +43,9 @@ def test_the_default_plan_has_every_combination():
         for memory in ("pageable", "pinned", "managed"):
             for engine in ("copy", "kernel"):
                 for size in (4 * KIB, 256 * MIB, GIB):
-                    assert f"gpu/{way}/memory:{memory}/engine:{engine}/bytes:{size}/device:0" in cases
+                    assert (
+                        f"gpu/{way}/memory:{memory}/engine:{engine}/bytes:{size}/device:0" in cases
+                    )
     for kernel in ("copy", "scale", "add", "triad", "write", "read", "dot"):
         assert f"gpu/{kernel}/device:3" in cases
     assert cases["gpu/triad/device:0"]["footprint_bytes"] == 3 * GIB
@@ -73,7 +75,9 @@ def test_an_unknown_gpu_is_refused_with_the_valid_ones():
     assert "no GPU 4; valid: 0-3" in run(FAKE, "--devices=4", env=A100, status=2).stderr
 
 
-@pytest.mark.parametrize("kernel, arrays", dict(copy=2, scale=2, add=3, triad=3, write=1, read=1, dot=2).items())
+@pytest.mark.parametrize(
+    "kernel, arrays", dict(copy=2, scale=2, add=3, triad=3, write=1, read=1, dot=2).items()
+)
 def test_bytes_are_counted_as_in_membw(four_a100, kernel, arrays):
     row = rows(four_a100)[f"gpu/{kernel}/device:2/size:65536"]
     assert row["bytes_per_second"] * row["real_time"] / 1e9 == approx(arrays * 65536)
@@ -173,8 +177,10 @@ def test_the_console_shows_matrices():
 def test_the_numa_matrix_binds_to_each_node():
     topology = f"--topology={FIXTURES / 'topologies' / 'two-sockets-smt.xml'}"
     cases = planned("--numa-matrix", topology, "--benchmark_filter=h2d.*device:2/node:")
-    assert [case["memory_nodes"] for case in cases.values()] == [[0], [1]]
-    row = rows(measure("h2d.*device:0/node:0", "--numa-matrix"))[f"gpu/h2d/{PINNED}/device:0/node:0"]
+    assert [case["memory_nodes"] for case in cases.values()] == [[0], [1], [2], [3]]
+    row = rows(measure("h2d.*device:0/node:0", "--numa-matrix"))[
+        f"gpu/h2d/{PINNED}/device:0/node:0"
+    ]
     assert row["placed_page_share"] == 1
 
 
@@ -207,7 +213,9 @@ def test_a_block_that_does_not_run_gives_an_error_and_no_rate():
     env = GH200 | {"FAKE_CUDA_LOSE_BLOCK": "1"}
     found = rows(measure(cases, env=env, sizes=sizes, status=1))
     assert len(found) > 25
-    assert [name for name, row in found.items() if "verification" not in row.get("error_message", "")] == []
+    assert [
+        name for name, row in found.items() if "verification" not in row.get("error_message", "")
+    ] == []
 
 
 def test_a_failed_allocation_spares_the_other_cases():
@@ -226,7 +234,11 @@ def test_managed_memory_never_exceeds_what_is_free():
 def test_sensors_and_throttling_are_recorded():
     env = A100 | {"FAKE_CUDA_THROTTLE": "4"}
     flags = ["--min=64KiB", "--max=64KiB", "--benchmark_min_time=0.05", "--benchmark_format=json"]
-    result = valid_result(run(FAKE, *flags, "--benchmark_filter=h2d/memory:pinned/engine:copy.*device:0", env=env).stdout)
+    result = valid_result(
+        run(
+            FAKE, *flags, "--benchmark_filter=h2d/memory:pinned/engine:copy.*device:0", env=env
+        ).stdout
+    )
     (row,) = rows(result).values()
     assert (row["gpu_watts"], row["gpu_sm_hertz"], row["gpu_throttle_reasons"]) == (250, 1.41e9, 4)
     assert row["gpu_joules"] == approx(250 * 65536 / 25e9, rel=1e-3)

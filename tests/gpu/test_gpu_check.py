@@ -1,0 +1,78 @@
+"""scripts/gpu-check, and `nodebench run` with a fake GPU and without any."""
+
+import os
+import shutil
+import subprocess
+import tarfile
+
+import pytest
+from conftest import BIN, ROOT, SANITIZED, run, valid_result
+
+SCRIPT = ROOT / "scripts" / "gpu-check"
+
+
+def stand_in(path, *command):
+    path.write_text(f'#!/bin/sh\nexec {command[0]} "$@" {" ".join(command[1:])}\n')
+    path.chmod(0o755)
+
+
+def context_of(path):
+    return valid_result(path.read_text())["context"]["nodebench"]
+
+
+def test_run_records_the_skip_and_succeeds_without_a_gpu(tmp_path):
+    driver = shutil.copy(BIN / "nodebench", tmp_path)
+    for program in ("node_topo", "gpu_bench"):
+        (tmp_path / program).symlink_to(BIN / program)
+    stand_in(tmp_path / "membw", BIN / "membw", "--size=1MiB", "--benchmark_min_time=0.001")
+    out = tmp_path / "out.json"
+    flags = ["--suites=membw,gpu_bench", "--rounds=2", "--out", out]
+    done = run(driver, "run", *flags, env={"CUDA_VISIBLE_DEVICES": ""})
+    assert "skipped gpu/all: " in done.stdout
+    assert [skip["name"] for skip in context_of(out)["skipped"]].count("gpu/all") == 1
+
+
+def test_run_has_the_gpu_headlines(tmp_path):
+    driver = shutil.copy(BIN / "nodebench", tmp_path)
+    (tmp_path / "node_topo").symlink_to(BIN / "node_topo")
+    brief = ["--size=2MiB", "--benchmark_min_time=1e-9", "--benchmark_repetitions=1"]
+    stand_in(tmp_path / "gpu_bench", BIN / "../fake/gpu_bench", *brief)
+    out = tmp_path / "out.json"
+    flags = ["--suites=gpu_bench", "--rounds=1", "--out", out]
+    run(driver, "run", *flags, env={"FAKE_CUDA_NODE": "gh200", "FAKE_CUDA_L2": str(2**20)})
+    ours = context_of(out)
+    values = {line["key"]: line["value"] for line in ours["headlines"]}
+    assert values.keys() == {"gpu.triad", "gpu.flops.f32", "gpu.flops.f64", "gpu.h2d", "gpu.d2h"}
+    assert (values["gpu.h2d"], values["gpu.d2h"]) == pytest.approx((25, 20), rel=1e-3)
+    assert ours["gpu"]["devices"][0]["name"] == "Fake GH200"
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    if SANITIZED:
+        pytest.skip("a sanitized build is too large to pack")
+    folder = tmp_path_factory.mktemp("a folder")
+    run(SCRIPT, "pack", BIN.parent, folder / "archive")
+    assert (folder / "archive").stat().st_size < 50e6
+    with tarfile.open(folder / "archive") as archive:
+        archive.extractall(folder)
+    return folder / "gpu-check"
+
+
+def test_only_glibc_is_left_to_the_other_machine(bundle):
+    programs = [*bundle.glob("bin/*"), *bundle.glob("gpu_tests/*")]
+    environment = os.environ | {"LD_LIBRARY_PATH": str(bundle / "lib")}
+    lines = subprocess.check_output(["ldd", *programs], env=environment, text=True).splitlines()
+    outside = {line.split()[0] for line in lines if "=>" in line and str(bundle) not in line}
+    assert outside <= {"libc.so.6", "libm.so.6"}
+
+
+def test_no_gpu_is_no_pass(bundle, tmp_path):
+    done = run(bundle / "gpu-check", "run", tmp_path, env={"CUDA_VISIBLE_DEVICES": ""}, status=1)
+    assert "no kernel ran" in done.stdout
+    assert not (tmp_path / "result.json").exists()
+
+
+def test_an_earlier_result_is_left_alone(bundle, tmp_path):
+    (tmp_path / "result.json").write_text("earlier")
+    assert "exists" in run(bundle / "gpu-check", "run", tmp_path, status=2).stderr

@@ -3,26 +3,21 @@
 option(NODEBENCH_CUDA "Build the GPU code if nvcc is found" ON)
 
 set(NODEBENCH_HAVE_CUDA OFF)
-if(NOT CMAKE_CUDA_COMPILER AND DEFINED ENV{CUDACXX})
-  set(CMAKE_CUDA_COMPILER $ENV{CUDACXX})
+if(CMAKE_CUDA_COMPILER)
+  set(nvcc ${CMAKE_CUDA_COMPILER})
+elseif(DEFINED ENV{CUDACXX})
+  set(nvcc $ENV{CUDACXX})
+else()
+  find_program(nvcc nvcc NO_CACHE HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT
+    PATHS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
 endif()
-# Headers and runtime must be those of a compiler that was named, not of the first nvcc on PATH.
-if(IS_ABSOLUTE "${CMAKE_CUDA_COMPILER}" AND NOT DEFINED CUDAToolkit_ROOT)
-  cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH CUDAToolkit_ROOT)
-  cmake_path(GET CUDAToolkit_ROOT PARENT_PATH CUDAToolkit_ROOT)
-endif()
-if(NODEBENCH_CUDA)
-  find_package(CUDAToolkit 12 QUIET)
-endif()
-if(NOT NODEBENCH_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE nvcc_version ERROR_QUIET)
+if(NOT NODEBENCH_CUDA OR NOT nvcc_version MATCHES "release ([0-9]+)" OR CMAKE_MATCH_1 LESS 12)
   message(STATUS "Building without GPU code, which needs NODEBENCH_CUDA and CUDA 12 or later")
   return()
 endif()
 set(NODEBENCH_HAVE_CUDA ON)
-
-if(NOT CMAKE_CUDA_COMPILER)
-  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
-endif()
+set(CMAKE_CUDA_COMPILER ${nvcc})
 
 # A cubin runs on all of its major version. They are needed beside the PTX, which an older driver
 # than the toolkit's refuses.
@@ -37,6 +32,8 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 
 enable_language(CUDA)
+# After the compiler, so that headers and runtime are its own where several toolkits are installed.
+find_package(CUDAToolkit REQUIRED)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_EXTENSIONS OFF)
 # CMake 3.25.1 lacks these two.

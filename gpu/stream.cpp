@@ -19,13 +19,13 @@ struct Pass {
   std::uint64_t (*on_cpu)(const Arrays<T>&, std::uint64_t begin, std::uint64_t end);
 };
 
-template <class T, Op op>
+template <class T, class Kernel>
 constexpr Pass<T> pass_with{
     [](const Arrays<T>& arrays, const cuda::Grid& grid, const cuda::Stream& stream) {
-      cuda::launch(Streaming<T, op>{arrays}, grid, stream);
+      cuda::launch(Kernel{arrays}, grid, stream);
     },
     [](const Arrays<T>& arrays, std::uint64_t begin, std::uint64_t end) {
-      const Streaming<T, op> kernel{arrays};
+      const Kernel kernel{arrays};
       std::uint64_t sum = 0;
       for (; begin + stream_unroll <= end; begin += stream_unroll) {
         sum += kernel.template tile<stream_unroll>(begin, 1, end);
@@ -36,7 +36,7 @@ constexpr Pass<T> pass_with{
 template <class T>
 Pass<T> pass_of(Op op) {
   return [op]<std::size_t... Index>(std::index_sequence<Index...>) {
-    return std::array{pass_with<T, ops[Index].op>...}[static_cast<std::size_t>(op)];
+    return std::array{pass_with<T, Streaming<T, ops[Index].op>>...}[static_cast<std::size_t>(op)];
   }(std::make_index_sequence<ops.size()>());
 }
 

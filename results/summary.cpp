@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
@@ -22,6 +23,15 @@ std::string counted(const Json& count, std::string_view noun) {
   return fmt::format("{} {}{}", count.dump(), noun, count == 1 ? "" : "s");
 }
 
+std::string format_gpus(const Json& ours) {
+  if (!ours.contains("gpu")) return "";
+  std::map<std::string, int> counts;
+  for (const Json& device : ours.at("gpu").at("devices")) ++counts[text_at(device, "name")];
+  std::string text;
+  for (const auto& [name, count] : counts) text += fmt::format(", {} x {}", count, name);
+  return text;
+}
+
 std::string format_heading(const Json& context) {
   const Json& ours = context.at("nodebench");
   const Json& machine = ours.at("machine");
@@ -30,11 +40,11 @@ std::string format_heading(const Json& context) {
                               ? fmt::format("preset {}, {}", text_at(ours, "preset"),
                                             counted(ours.at("rounds"), "round"))
                               : text_at(context, "executable");
-  return line(fmt::format("{}: {}, {}, {}, {}",
-                          label.empty() ? text_at(context, "host_name") : label,
-                          text_at(machine, "cpu_model"), counted(machine.at("packages"), "socket"),
-                          counted(machine.at("cores"), "core"),
-                          counted(machine.at("numa_nodes").size(), "NUMA node"))) +
+  return line(fmt::format(
+             "{}: {}, {}, {}, {}{}", label.empty() ? text_at(context, "host_name") : label,
+             text_at(machine, "cpu_model"), counted(machine.at("packages"), "socket"),
+             counted(machine.at("cores"), "core"),
+             counted(machine.at("numa_nodes").size(), "NUMA node"), format_gpus(ours))) +
          line(fmt::format("{:.10}, {}, {}, {}{}", text_at(context, "date"), run,
                           counted(ours.at("placements").at(0).at("threads"), "thread"),
                           text_at(ours.at("software"), "isa"),

@@ -32,6 +32,8 @@ struct Launch {
   Dim threads;
   std::size_t shared_bytes;
 
+  const void* bytes() const { return static_cast<const void*>(kernel.data()); }
+
   /// Backwards, so that a body that counts on the order of its threads fails.
   void run_in_turn() const {
     const std::size_t first = std::getenv("FAKE_CUDA_LOSE_BLOCK") ? 1 : 0;
@@ -40,7 +42,7 @@ struct Launch {
       Thread thread{position(block, blocks), {}, blocks, threads, shared.data()};
       for (thread.local.z = threads.z; thread.local.z-- > 0;) {
         for (thread.local.y = threads.y; thread.local.y-- > 0;) {
-          for (thread.local.x = threads.x; thread.local.x-- > 0;) entry.run(kernel.data(), thread);
+          for (thread.local.x = threads.x; thread.local.x-- > 0;) entry.run(bytes(), thread);
         }
       }
     }
@@ -59,8 +61,8 @@ struct Launch {
     for (std::size_t local = 0; local < volume(threads); ++local) {
       workers.emplace_back([&, local] {
         for (std::size_t block = 0; block < volume(blocks); ++block) {
-          entry.run(kernel.data(), {position(block, blocks), position(local, threads), blocks,
-                                    threads, shared[block].data(), sync, &barriers[block]});
+          entry.run(bytes(), {position(block, blocks), position(local, threads), blocks, threads,
+                              shared[block].data(), sync, &barriers[block]});
           barriers[block].arrive_and_drop();
         }
       });

@@ -1,6 +1,8 @@
 // The fake runtime's allocations and copies.
 
+#ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
+#endif
 
 #include <cstring>
 #include <new>
@@ -80,12 +82,14 @@ int owner(const void* address) {
   return allocation && allocation->kind == Kind::device ? allocation->device : -1;
 }
 
-void expose_device_memory(bool exposed) {
+void expose_device_memory([[maybe_unused]] bool exposed) {
+#ifdef __SANITIZE_ADDRESS__
   for (const auto& [start, allocation] : state().allocations) {
     if (allocation.kind != Kind::device) continue;
     ASAN_UNPOISON_MEMORY_REGION(start, exposed ? allocation.bytes : 0);
     ASAN_POISON_MEMORY_REGION(start, exposed ? 0 : allocation.bytes);
   }
+#endif
 }
 
 }  // namespace fake_cuda

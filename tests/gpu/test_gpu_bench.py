@@ -71,6 +71,11 @@ def test_sizes_are_exact_beyond_32_bits_and_too_large_ones_are_skipped():
     assert "needs 3 TiB on GPU 0" in triad["skip"]
 
 
+def test_a_total_over_some_gpus_has_its_own_name():
+    cases = planned("--devices=1,2", *SMALL, "--benchmark_filter=h2d.*device:all")
+    assert list(cases) == [f"gpu/h2d/{PINNED}/device:all/devices:1-2"]
+
+
 def test_an_unknown_gpu_is_refused_with_the_valid_ones():
     assert "no GPU 4; valid: 0-3" in run(FAKE, "--devices=4", env=A100, status=2).stderr
 

@@ -39,12 +39,12 @@ def test_run_has_the_gpu_headlines(tmp_path):
     stand_in(tmp_path / "gpu_bench", BIN / "../fake/gpu_bench", *brief)
     out = tmp_path / "out.json"
     flags = ["--suites=gpu_bench", "--rounds=1", "--out", out]
-    run(driver, "run", *flags, env={"FAKE_CUDA_NODE": "gh200", "FAKE_CUDA_L2": str(2**20)})
+    done = run(driver, "run", *flags, env={"FAKE_CUDA_NODE": "gh200", "FAKE_CUDA_L2": str(2**20)})
     ours = context_of(out)
     values = {line["key"]: line["value"] for line in ours["headlines"]}
     assert values.keys() == {"gpu.triad", "gpu.flops.f32", "gpu.flops.f64", "gpu.h2d", "gpu.d2h"}
     assert (values["gpu.h2d"], values["gpu.d2h"]) == pytest.approx((25, 20), rel=1e-3)
-    assert ours["gpu"]["devices"][0]["name"] == "Fake GH200"
+    assert done.stdout.splitlines()[0].endswith(", 1 x Fake GH200")
 
 
 @pytest.fixture(scope="module")

@@ -49,6 +49,11 @@ std::vector<Suite> suites(const Json& node) {
        {"--benchmark_filter=gpu/(triad|flops|c2c/triad)/|pinned/engine:copy/bytes:268435456/|"
         "peer/write/engine:copy/access:on/ways:1/.*/device:0/",
         "", "--type f64,f32 --points-per-octave 2 --numa-matrix"}},
+      {"stencil_sweep",
+       {"--layout gpu --min 1024 --max 1024",
+        "--layout gpu --min 128 --max 1024 --points-per-octave 1",
+        "--layout gpu --min 64 --max 2048 --type f32,f64"},
+       "gpu_stencil"},
   };
 }
 

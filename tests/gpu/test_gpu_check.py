@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import tarfile
 
@@ -76,3 +77,40 @@ def test_no_gpu_is_no_pass(bundle, tmp_path):
 def test_an_earlier_result_is_left_alone(bundle, tmp_path):
     (tmp_path / "result.json").write_text("earlier")
     assert "exists" in run(bundle / "gpu-check", "run", tmp_path, status=2).stderr
+
+
+def test_a_whole_run_on_the_fake(bundle, tmp_path):
+    """The packed driver and MPI are the real ones. One test is made to fail."""
+    copy = shutil.copytree(bundle, tmp_path / "bundle", copy_function=os.symlink)
+    (copy / "gpu-check").unlink()
+    shutil.copy(SCRIPT, copy)
+    for path in [*copy.glob("gpu_tests/*"), *copy.glob("bin/*")]:
+        if path.name not in ("node_topo", "orterun"):
+            path.unlink()
+    shutil.copy(bundle / "bin" / "nodebench", copy / "bin")
+    fake = BIN.parent / "fake"
+    brief = "--benchmark_min_time=1e-9"
+    stand_in(
+        copy / "bin/gpu_bench",
+        fake / "gpu_bench",
+        brief,
+        "--size=1MiB",
+        "--max=4KiB",
+        "--benchmark_filter=gpu/triad",
+    )
+    stand_in(copy / "bin/stencil_sweep", fake / "stencil_sweep", brief, "--min=16", "--max=16")
+    stand_in(copy / "bin/mpi_bench", fake / "mpi_bench", brief, "--max=8")
+    stand_in(copy / "bin/bare_copy", "true")
+    stand_in(copy / "gpu_tests/bad_test", "false")
+
+    done = run(copy / "gpu-check", "run", tmp_path / "out", "quick", status=1)
+    verdicts = done.stdout.split("== in all")[1]
+    assert all(
+        "bad_test" in line for line in verdicts.splitlines() if "FAILED" in line
+    ), done.stdout
+    assert "FAILED: bad_test" in verdicts and "triad over the peak: 0.0" in verdicts
+    assert ("passed: the stencil on two ranks" in verdicts) == (bundle / "mpi").exists()
+    text = (tmp_path / "out" / "result.json").read_text()
+    names = {row["name"].split("/type")[0] for row in valid_result(text)["benchmarks"]}
+    assert "stencil/gpu" in names
+    assert f'"{socket.gethostname()}"' not in text and '"/' not in text and "/tmp" not in text

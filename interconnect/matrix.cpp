@@ -139,8 +139,10 @@ void Matrix::conclude(const Survey& survey, const std::vector<Link>& links, Conc
 
   const Verdict verdict = judge_links(links, survey.slow_factor);
   std::vector<std::string> slow_hosts;
+  slow_hosts.reserve(verdict.slow_hosts.size());
   for (const int host : verdict.slow_hosts) slow_hosts.push_back(hosts[host].name);
   std::vector<std::string> slow_links;
+  slow_links.reserve(verdict.slow_links.size());
   for (const auto& [pair, seconds] : verdict.slow_links) {
     slow_links.push_back(fmt::format("{} to {} ({})", hosts[pair.first].name,
                                      hosts[pair.second].name, format(seconds)));

@@ -23,7 +23,8 @@ double one_way_ns(Clock::duration round_trip) {
 }
 
 double percentile(std::vector<Clock::duration>& trips, double share) {
-  const auto nth = trips.begin() + std::llround(std::ceil(share * double(trips.size()))) - 1;
+  const auto nth =
+      trips.begin() + std::llround(std::ceil(share * static_cast<double>(trips.size()))) - 1;
   std::ranges::nth_element(trips, nth);
   return one_way_ns(*nth);
 }

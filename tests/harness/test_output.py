@@ -101,4 +101,4 @@ def test_google_benchmarks_own_tool_compares_two_files(tmp_path):
         run("membw", *SMALL, f"--benchmark_out={file}")
     command = [sys.executable, COMPARE, "--no-color", "benchmarks", *files]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert "membw/triad/stores:streaming_median" in text and "OVERALL_GEOMEAN" in text
+    assert "membw/triad/stores:streaming/size:1048576_median" in text and "OVERALL_GEOMEAN" in text

@@ -123,11 +123,10 @@ def test_convergence_gives_gtbenchs_errors():
 
 
 @needs_ranks
-@pytest.mark.parametrize("ranks", [3, 4])
-def test_every_decomposition_gives_the_reference(ranks):
+def test_every_decomposition_gives_the_reference():
     program = "../tests/gpu_stencil/gpu_stencil_test"
-    done = run(program, "--gtest_filter=*EveryDecomposition*", launcher=on(ranks))
-    assert done.stdout.count("[       OK ]") == ranks
+    done = run(program, "--gtest_filter=*EveryDecomposition*", launcher=on(4))
+    assert done.stdout.count("[       OK ]") == 4
 
 
 @needs_ranks

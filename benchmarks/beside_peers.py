@@ -8,10 +8,11 @@ import sys
 from pairs import hold
 
 # Each module's contests() is empty when its peer is not on PATH.
+import gtbench
 import likwid
 import osu
 
-PEERS = [likwid, osu]
+PEERS = [gtbench, likwid, osu]
 
 
 def main() -> int:

@@ -88,15 +88,18 @@ struct VerticalKernels {
   void (*advect)(const Strip<T>&, T sigma);
   /// Diffuses `out` in place.
   void (*diffuse)(const Strip<T>&, const DiffusionFactors<T>&);
-  /// Rows and columns are multiples of the lanes, and count in `source`.
-  void (*transpose)(const T* source, Index source_stride, T* target, Index target_stride, int rows,
-                    int columns);
 };
+
+/// Rows and columns are multiples of the lanes, and count in `source`.
+template <class T>
+using Transpose = void (*)(const T* source, Index source_stride, T* target, Index target_stride,
+                           int rows, int columns);
 
 template <class T>
 struct Kernels {
   HorizontalKernels<T> horizontal;
   VerticalKernels<T> vertical;
+  Transpose<T> transpose;
 };
 
 template <class T>
@@ -104,12 +107,14 @@ HorizontalKernels<T> simd_horizontal_kernels(Isa isa);
 template <class T>
 VerticalKernels<T> simd_vertical_kernels(Isa isa);
 template <class T>
+Transpose<T> simd_transpose(Isa isa);
+template <class T>
 Kernels<T> plain_kernels();
 
 template <class T>
 Kernels<T> kernels_for(Isa isa) {
   if (isa == Isa::compiler) return plain_kernels<T>();
-  return {simd_horizontal_kernels<T>(isa), simd_vertical_kernels<T>(isa)};
+  return {simd_horizontal_kernels<T>(isa), simd_vertical_kernels<T>(isa), simd_transpose<T>(isa)};
 }
 
 }  // namespace nodebench::stencil::cpu

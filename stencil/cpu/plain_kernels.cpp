@@ -170,7 +170,8 @@ void transpose(const T* source, Index source_stride, T* target, Index target_str
 template <class T>
 Kernels<T> plain_kernels() {
   return {{diffuse_runs<T>, advect_runs<T>},
-          {width<T>, width<T>, advect_strip<T>, diffuse_strip<T>, transpose<T>}};
+          {width<T>, width<T>, advect_strip<T>, diffuse_strip<T>},
+          transpose<T>};
 }
 
 template Kernels<float> plain_kernels();

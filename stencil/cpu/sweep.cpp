@@ -90,9 +90,9 @@ void sweep_rows(const Sweep<T>& work, const Rect& piece) {
 template <class T>
 void solve_transposed(const Sweep<T>& work, Index at, int columns, Index next) {
   const Shape& shape = work.shape;
-  const VerticalKernels<T>& kernels = work.kernels.vertical;
-  const int width = up_to(columns, kernels.lanes);
-  const int levels = up_to(shape.nz, kernels.lanes);
+  const Kernels<T>& kernels = work.kernels;
+  const int width = up_to(columns, kernels.vertical.lanes);
+  const int levels = up_to(shape.nz, kernels.vertical.lanes);
   const Index size = Index{levels} * width;
   T* out = work.scratch;
   T* in = out + size;

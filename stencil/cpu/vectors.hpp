@@ -15,6 +15,10 @@ namespace nodebench::stencil::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// SVE vectors are built-in types, through which a call does not find these.
+using hn::Abs, hn::Add, hn::Div, hn::IfThenElse, hn::IfThenZeroElse, hn::Lt, hn::Mul, hn::MulAdd,
+    hn::MulSub, hn::NegMulAdd, hn::Sub;
+
 /// The fields are padded for vectors of up to one cache line.
 template <class T>
 using Tag = hn::CappedTag<T, line_bytes / sizeof(T)>;

@@ -30,11 +30,15 @@ std::size_t scratch_bytes(const Shape& shape, const Kernels<T>& kernels) {
   return round_up(scratch_size(shape, kernels) * sizeof(T), 64 * kib);
 }
 
+bool is_cut(const Part& part, Axis axis) {
+  return part.neighbours[axis == Axis::x ? Side::west : Side::south].has_value();
+}
+
 /// The columns that need nothing from other ranks.
 Rect interior_of(const Part& part, Axis slow, int fast_grain) {
   Rect interior = part.columns;
   for (const Axis axis : {Axis::x, Axis::y}) {
-    if (!part.neighbours[axis == Axis::x ? Side::west : Side::south]) continue;
+    if (!is_cut(part, axis)) continue;
     const int unit = axis == slow ? 1 : fast_grain;
     const Range all = part.columns.along(axis);
     interior.along(axis) = {all.begin + std::max(halo, unit),
@@ -67,7 +71,8 @@ class CpuSolver final : public Solver {
         halos_are_shared_(std::ranges::any_of(
             tiles_, [&](const Rect& tile) { return reads_foreign_halo(tile, part_.columns); })),
         fields_(shape_, field_count(op_), job.placement),
-        scratch_(team_.size() * scratch_bytes(shape_, kernels_), job.placement, team_.size()) {
+        scratch_(team_.size() * scratch_bytes(shape_, kernels_), job.placement,
+                 page_sharers(job.placement)) {
     for (int n = 0; n < copies_of_q(op_); ++n) q_[n] = n;
     // An operator without winds never reads them.
     if (uses_winds(op_)) winds_ = {copies_of_q(op_), copies_of_q(op_) + 1, copies_of_q(op_) + 2};
@@ -130,7 +135,9 @@ class CpuSolver final : public Solver {
  private:
   /// Returns the seconds that this thread spent on the exchange.
   double run_pass(const Pass& pass, const std::array<int, 3>& q, int thread) {
-    T* in = fields_[q[pass.in]];
+    const Rect& tile = tiles_[thread];
+    const Axis fast = other(slow_axis(shape_.order));
+    const bool reads_halo = pass.horizontal != Horizontal::none;
     const Sweep<T> work{
         .pass = pass,
         .constants = constants_,
@@ -138,33 +145,38 @@ class CpuSolver final : public Solver {
         .kernels = kernels_,
         .factors = factors_,
         .block_width = block_width_,
-        .in = in,
+        .wraps_fast_axis =
+            reads_halo && !is_cut(part_, fast) && tile.along(fast) == part_.columns.along(fast),
+        .in = fields_[q[pass.in]],
         .base = fields_[q[pass.base]],
         .u = fields_[winds_[0]],
         .v = fields_[winds_[1]],
         .w = fields_[winds_[2]],
         .out = fields_[q[pass.out]],
         .scratch = scratch_.as<T>() + thread * (scratch_.size() / team_.size() / sizeof(T))};
-    if (exchange_ && pass.horizontal != Horizontal::none)
-      return exchange_and_sweep(work, in, thread);
+    if (exchange_ && reads_halo) return exchange_and_sweep(work, thread);
     Team::barrier();
-    if (pass.horizontal != Horizontal::none) wrap_own_halos(in, tiles_[thread]);
-    sweep(work, tiles_[thread]);
+    if (reads_halo) wrap_own_halos(work, tile);
+    sweep(work, tile);
     return 0;
   }
 
-  void wrap_own_halos(T* field, const Rect& tile) {
-    wrap_halos(field, shape_, tile, part_);
+  void wrap_own_halos(const Sweep<T>& work, const Rect& tile) {
+    const Axis slow = slow_axis(shape_.order);
+    for (const Axis axis : {slow, other(slow)}) {
+      if (is_cut(part_, axis) || (axis != slow && work.wraps_fast_axis)) continue;
+      wrap_halos(work.in, shape_, tile, axis);
+    }
     if (halos_are_shared_) Team::barrier();
   }
 
-  double exchange_and_sweep(const Sweep<T>& work, T* in, int thread) {
+  double exchange_and_sweep(const Sweep<T>& work, int thread) {
     const Rect& tile = tiles_[thread];
     const Axis slow = slow_axis(shape_.order);
     double seconds = seconds_of([&] { pack_edges(work.in, shape_, tile, part_, *exchange_); });
     Team::barrier();
     if (thread == 0) seconds += seconds_of([&] { exchange_->start(); });
-    wrap_own_halos(in, tile);
+    wrap_own_halos(work, tile);
 
     const Rect early =
         exchange_->overlaps() ? overlap(tile, interior_of(part_, slow, grain<T>)) : Rect{};
@@ -179,7 +191,7 @@ class CpuSolver final : public Solver {
 
     if (thread == 0) seconds += seconds_of([&] { exchange_->finish(); });
     Team::barrier();
-    seconds += seconds_of([&] { unpack_halos(in, shape_, tile, part_, *exchange_); });
+    seconds += seconds_of([&] { unpack_halos(work.in, shape_, tile, part_, *exchange_); });
     if (halos_are_shared_) Team::barrier();
     for (const Rect& rest : rim_of(tile, early)) sweep(work, rest);
     return seconds;
@@ -208,7 +220,9 @@ Footprint footprint_in(Order order, const Job& job, const Rect& columns) {
   const Shape shape = shape_for<T>(order, job, columns);
   const std::uint64_t fields = field_count(job.op) * Fields<T>::bytes_of_one(shape);
   const std::uint64_t scratch = scratch_bytes(shape, kernels_for<T>(job.setup->isa));
-  return {fields, fields + job.placement.threads * scratch};
+  return {fields,
+          field_count(job.op) * resident_bytes(Fields<T>::bytes_of_one(shape), job.placement) +
+              resident_bytes(job.placement.threads * scratch, job.placement)};
 }
 
 template <class T>

@@ -63,15 +63,15 @@ void unpack_halos(T* field, const Shape& shape, const Rect& tile, const Part& pa
   }
 }
 
-/// Fills the halos on the sides where the rank is its own neighbour.
+/// Fills the halos of an axis along which the rank is its own neighbour.
 template <class T>
-void wrap_halos(T* field, const Shape& shape, const Rect& tile, const Part& part) {
+void wrap_halos(T* field, const Shape& shape, const Rect& tile, Axis axis) {
   for (const Side side : all_sides) {
-    if (part.neighbours[side]) continue;
+    if (axis_of(side) != axis) continue;
     Shape shifted = shape;
     shifted.first +=
-        shape.at(edge_of(part.columns, opposite(side))) - shape.at(halo_of(part.columns, side));
-    copy_columns<T>(halo_beside(tile, part.columns, side), field, shifted, field, shape);
+        shape.at(edge_of(shape.columns, opposite(side))) - shape.at(halo_of(shape.columns, side));
+    copy_columns<T>(halo_beside(tile, shape.columns, side), field, shifted, field, shape);
   }
 }
 

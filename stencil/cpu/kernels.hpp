@@ -12,21 +12,30 @@
 
 namespace nodebench::stencil::cpu {
 
-/// `count` runs of `length` values, which a kernel rounds up to whole vectors.
+/// The horizontal kernels take so many planes at once. These share most of their neighbours along
+/// the slow axis, which come from L2 or further.
+inline constexpr int planes_at_once = 2;
+
+/// One horizontal axis as a kernel sees it.
+template <class T>
+struct Direction {
+  const T* wind;
+  Index stride;
+  T factor;  ///< diffusion: D dt / h^2; advection: tau / h
+};
+
+/// In each plane, `count` runs of `length` values, which a kernel rounds up to whole vectors.
 template <class T>
 struct Runs {
   const T* in;
   const T* base;
-  const T* u;
-  const T* v;
   T* out;
+  int planes;  ///< 1 or planes_at_once
   Index count;
   Index length;
   Index pitch;
-  Index i_stride;
-  Index j_stride;
-  T x_factor;  ///< diffusion: D dt / h^2; advection: tau / h
-  T y_factor;
+  Direction<T> fast;
+  Direction<T> slow;
   Index ahead;  ///< from a point to one whose turn comes soon, for prefetching
 };
 
@@ -36,11 +45,14 @@ struct HorizontalKernels {
   void (*advect)(const Runs<T>&);
 };
 
-/// Memory to prefetch during a solve, which by itself would leave the memory system idle.
+/// Rows of three fields to prefetch during a solve, which by itself would leave the memory system
+/// idle. The solve walks along them in the order of memory, by as many values as it solves.
 template <class T>
 struct Upcoming {
-  std::array<const T*, 3> fields;
-  Index stride;  ///< for each level
+  std::array<const T*, 3> rows;
+  Index length;
+  Index pitch;
+  Index column;  ///< where to start in the first row
 };
 
 /// `width` columns, a multiple of the lanes, with their levels `stride` apart.

@@ -34,31 +34,37 @@ inline T upwind(const T* f, Index s, T wind) {
   return wind * centred + std::abs(wind) * damping;
 }
 
-template <class T>
-void diffuse_runs(const Runs<T>& runs) {
-  const Runs<T> r = runs;
-  for (Index start = 0; start < r.count * r.pitch; start += r.pitch) {
+/// Stores `result` of each place in the runs.
+template <class T, class Result>
+inline void compute(const Runs<T>& r, Result result) {
+  for (Index plane = 0; plane < r.planes; ++plane) {
+    for (Index run = 0; run < r.count; ++run) {
+      const Index start = plane * r.slow.stride + run * r.pitch;
 #pragma omp simd
-    for (Index n = start; n < start + r.length; ++n) {
-      const T* f = r.in + n;
-      r.out[n] = f[0] + r.x_factor * (face(f, r.i_stride) - face(f - r.i_stride, r.i_stride)) +
-                 r.y_factor * (face(f, r.j_stride) - face(f - r.j_stride, r.j_stride));
+      for (Index n = start; n < start + r.length; ++n) r.out[n] = result(n);
     }
   }
 }
 
 template <class T>
+void diffuse_runs(const Runs<T>& runs) {
+  const Runs<T> r = runs;
+  const auto change = [](const T* f, const Direction<T>& along) {
+    return along.factor * (face(f, along.stride) - face(f - along.stride, along.stride));
+  };
+  compute(r,
+          [&](Index n) { return r.in[n] + change(r.in + n, r.fast) + change(r.in + n, r.slow); });
+}
+
+template <class T>
 void advect_runs(const Runs<T>& runs) {
   const Runs<T> r = runs;
-  const T x_factor = r.x_factor / 60;
-  const T y_factor = r.y_factor / 60;
-  for (Index start = 0; start < r.count * r.pitch; start += r.pitch) {
-#pragma omp simd
-    for (Index n = start; n < start + r.length; ++n) {
-      r.out[n] = r.base[n] - (x_factor * upwind(r.in + n, r.i_stride, r.u[n]) +
-                              y_factor * upwind(r.in + n, r.j_stride, r.v[n]));
-    }
-  }
+  const T fast_factor = r.fast.factor / 60;
+  const T slow_factor = r.slow.factor / 60;
+  compute(r, [&](Index n) {
+    return r.base[n] - (fast_factor * upwind(r.in + n, r.fast.stride, r.fast.wind[n]) +
+                        slow_factor * upwind(r.in + n, r.slow.stride, r.slow.wind[n]));
+  });
 }
 
 template <class T>

@@ -25,113 +25,151 @@ HWY_INLINE Vec<T> face(Vec<T> a, Vec<T> b, Vec<T> c, Vec<T> d, Vec<T> e, Vec<T> 
   return IfThenZeroElse(Lt(Mul(gradient, difference), Zero(tag)), gradient);
 }
 
-/// The seven points of a stencil along one axis. Two pointers and a stride reach them all; left to
-/// itself, GCC keeps an offset for each point and runs out of registers.
+/// The upwind term times 60 h, as wind * centred part + |wind| * damping part: no lane has to
+/// choose a side, and half of the work goes to the adders.
+template <class T>
+HWY_INLINE Vec<T> upwind(Vec<T> wind, Vec<T> a, Vec<T> b, Vec<T> c, Vec<T> centre, Vec<T> e,
+                         Vec<T> f, Vec<T> g) {
+  const Tag<T> tag;
+  auto centred = Sub(g, a);
+  auto damping = MulSub(Set(tag, T{20}), centre, Add(g, a));
+  centred = MulAdd(Set(tag, T{-9}), Sub(f, b), centred);
+  damping = MulAdd(Set(tag, T{6}), Add(f, b), damping);
+  centred = MulAdd(Set(tag, T{45}), Sub(e, c), centred);
+  damping = MulAdd(Set(tag, T{-15}), Add(e, c), damping);
+  return MulAdd(Abs(wind), damping, Mul(wind, centred));
+}
+
+/// Loads the points of a stencil along one axis, lowest first. A pointer steps through them; left
+/// to itself, GCC keeps an offset for each point and runs out of registers.
 template <class T, bool contiguous>
 class Line {
  public:
   HWY_INLINE Line(const T* centre, Index stride)
-      : stride_(stride), low_(centre - 3 * stride), high_(centre + stride) {
-    asm("" : "+r"(low_), "+r"(high_));
+      : stride_(contiguous ? 1 : stride), next_(centre - halo * stride_) {}
+
+  HWY_INLINE Vec<T> take() {
+    if constexpr (!contiguous) asm("" : "+r"(next_));
+    const auto value = load_once(next_);
+    next_ += stride_;
+    return value;
   }
-  HWY_INLINE Vec<T> operator[](int n) const {
-    return load_once(n < 0 ? low_ + (n + 3) * stride_ : high_ + (n - 1) * stride_);
-  }
+  HWY_INLINE void skip() { next_ += stride_; }
 
  private:
   Index stride_;
-  const T* low_;
-  const T* high_;
-};
-
-template <class T>
-class Line<T, true> {
- public:
-  HWY_INLINE Line(const T* centre, Index /*stride*/) : centre_(centre) {}
-  HWY_INLINE Vec<T> operator[](int n) const { return load_once(centre_ + n); }
-
- private:
-  const T* centre_;
+  const T* next_;
 };
 
 template <class T, bool contiguous>
-HWY_INLINE Vec<T> divergence(const Line<T, contiguous>& f, Vec<T> centre) {
-  const auto m2 = f[-2];
-  const auto m1 = f[-1];
-  const auto p1 = f[1];
-  const auto p2 = f[2];
-  return Sub(face<T>(m2, m1, centre, p1, p2, f[3]), face<T>(f[-3], m2, m1, centre, p1, p2));
+HWY_INLINE Vec<T> divergence_along(Line<T, contiguous> line, Vec<T> centre) {
+  const auto a = line.take();
+  const auto b = line.take();
+  const auto c = line.take();
+  line.skip();
+  const auto e = line.take();
+  const auto f = line.take();
+  return Sub(face<T>(b, c, centre, e, f, line.take()), face<T>(a, b, c, centre, e, f));
 }
 
-/// The upwind term times 60 h, as wind * centred part + |wind| * damping part: no lane has to
-/// choose a side, and half of the work goes to the adders.
 template <class T, bool contiguous>
-HWY_INLINE Vec<T> upwind(const Line<T, contiguous>& f, Vec<T> centre, Vec<T> wind) {
-  const Tag<T> tag;
-  auto before = f[-3];
-  auto after = f[3];
-  auto centred = Sub(after, before);
-  auto damping = MulSub(Set(tag, T{20}), centre, Add(after, before));
-  before = f[-2];
-  after = f[2];
-  centred = MulAdd(Set(tag, T{-9}), Sub(after, before), centred);
-  damping = MulAdd(Set(tag, T{6}), Add(after, before), damping);
-  before = f[-1];
-  after = f[1];
-  centred = MulAdd(Set(tag, T{45}), Sub(after, before), centred);
-  damping = MulAdd(Set(tag, T{-15}), Add(after, before), damping);
-  return MulAdd(Abs(wind), damping, Mul(wind, centred));
+HWY_INLINE Vec<T> upwind_along(Line<T, contiguous> line, Vec<T> centre, Vec<T> wind) {
+  const auto a = line.take();
+  const auto b = line.take();
+  const auto c = line.take();
+  line.skip();
+  const auto e = line.take();
+  const auto f = line.take();
+  return upwind<T>(wind, a, b, c, centre, e, f, line.take());
 }
 
-template <class T, bool along_i>
+template <class T, bool contiguous, bool two_planes>
 void diffuse(const Runs<T>& runs) {
   const Tag<T> tag;
   const Runs<T> r = runs;
   const auto lanes = static_cast<Index>(Lanes(tag));
-  const auto x_factor = Set(tag, r.x_factor * T(49. / 36));
-  const auto y_factor = Set(tag, r.y_factor * T(49. / 36));
+  const Index plane = r.slow.stride;
+  const auto fast_factor = Set(tag, r.fast.factor * T(49. / 36));
+  const auto slow_factor = Set(tag, r.slow.factor * T(49. / 36));
+  const auto finish = [&](Index n, Vec<T> centre, Vec<T> slow) HWY_ATTR {
+    prefetch(r.in + n + halo * plane + r.ahead);
+    prefetch(r.out + n + r.ahead);
+    const auto fast = divergence_along(Line<T, contiguous>(r.in + n, r.fast.stride), centre);
+    Store(Add(centre, MulAdd(fast_factor, fast, Mul(slow_factor, slow))), tag, r.out + n);
+  };
   for (Index start = 0; start < r.count * r.pitch; start += r.pitch) {
     for (Index n = start; n < start + r.length; n += lanes) {
-      const T* f = r.in + n;
-      __builtin_prefetch(f + 3 * std::max(r.i_stride, r.j_stride) + r.ahead, 0, 2);
-      __builtin_prefetch(r.out + n + r.ahead, 0, 2);
-      const auto centre = load_once(f);
-      const auto x = divergence(Line<T, along_i>(f, r.i_stride), centre);
-      const auto y = divergence(Line<T, false>(f, r.j_stride), centre);
-      Store(Add(centre, MulAdd(x_factor, x, Mul(y_factor, y))), tag, r.out + n);
+      Line<T, false> line(r.in + n, plane);
+      const auto a = line.take();
+      const auto b = line.take();
+      const auto c = line.take();
+      const auto d = line.take();
+      const auto e = line.take();
+      const auto f = line.take();
+      const auto g = line.take();
+      const auto between = face<T>(b, c, d, e, f, g);
+      const auto first = Sub(between, face<T>(a, b, c, d, e, f));
+      if constexpr (two_planes) {
+        finish(n + plane, e, Sub(face<T>(c, d, e, f, g, line.take()), between));
+      }
+      finish(n, d, first);
     }
   }
 }
 
-template <class T, bool along_i>
+template <class T, bool contiguous, bool two_planes>
 void advect(const Runs<T>& runs) {
   const Tag<T> tag;
   const Runs<T> r = runs;
   const auto lanes = static_cast<Index>(Lanes(tag));
-  const auto x_factor = Set(tag, r.x_factor / 60);
-  const auto y_factor = Set(tag, r.y_factor / 60);
+  const Index plane = r.slow.stride;
+  const auto fast_factor = Set(tag, r.fast.factor / 60);
+  const auto slow_factor = Set(tag, r.slow.factor / 60);
+  const auto finish = [&](Index n, Vec<T> centre, Vec<T> slow) HWY_ATTR {
+    Index soon = n + r.ahead;
+    asm("" : "+r"(n), "+r"(soon));  // one index for all fields, not a pointer for each
+    prefetch(r.fast.wind + soon);
+    prefetch(r.slow.wind + soon);
+    prefetch(r.in + halo * plane + soon);
+    const auto fast = upwind_along(Line<T, contiguous>(r.in + n, r.fast.stride), centre,
+                                   load_once(r.fast.wind + n));
+    Store(NegMulAdd(fast_factor, fast, NegMulAdd(slow_factor, slow, Load(tag, r.base + n))), tag,
+          r.out + n);
+  };
   for (Index start = 0; start < r.count * r.pitch; start += r.pitch) {
     for (Index n = start; n < start + r.length; n += lanes) {
-      const T* f = r.in + n;
-      __builtin_prefetch(f + 3 * std::max(r.i_stride, r.j_stride) + r.ahead, 0, 2);
-      __builtin_prefetch(r.u + n + r.ahead, 0, 2);
-      __builtin_prefetch(r.v + n + r.ahead, 0, 2);
-      const auto centre = load_once(f);
-      const auto x = upwind(Line<T, along_i>(f, r.i_stride), centre, load_once(r.u + n));
-      const auto y = upwind(Line<T, false>(f, r.j_stride), centre, load_once(r.v + n));
-      Store(NegMulAdd(y_factor, y, NegMulAdd(x_factor, x, Load(tag, r.base + n))), tag, r.out + n);
+      Line<T, false> line(r.in + n, plane);
+      const auto a = line.take();
+      const auto b = line.take();
+      const auto c = line.take();
+      const auto d = line.take();
+      const auto e = line.take();
+      const auto f = line.take();
+      const auto g = line.take();
+      const auto first = upwind<T>(load_once(r.slow.wind + n), a, b, c, d, e, f, g);
+      if constexpr (two_planes) {
+        finish(n + plane, e,
+               upwind<T>(load_once(r.slow.wind + n + plane), b, c, d, e, f, g, line.take()));
+      }
+      finish(n, d, first);
     }
   }
 }
 
+static_assert(planes_at_once == 2);
+
 template <class T>
 void diffuse_runs(const Runs<T>& runs) {
-  runs.i_stride == 1 ? diffuse<T, true>(runs) : diffuse<T, false>(runs);
+  constexpr std::array kernels{std::array{diffuse<T, false, false>, diffuse<T, false, true>},
+                               std::array{diffuse<T, true, false>, diffuse<T, true, true>}};
+  kernels[runs.fast.stride == 1 ? 1 : 0][runs.planes - 1](runs);
 }
 
 template <class T>
 void advect_runs(const Runs<T>& runs) {
-  runs.i_stride == 1 ? advect<T, true>(runs) : advect<T, false>(runs);
+  constexpr std::array kernels{std::array{advect<T, false, false>, advect<T, false, true>},
+                               std::array{advect<T, true, false>, advect<T, true, true>}};
+  kernels[runs.fast.stride == 1 ? 1 : 0][runs.planes - 1](runs);
 }
 
 template <class T>

@@ -35,7 +35,8 @@ struct Carried {
 // -w[k] x[k-1] + (sigma + w[k] - w[k+1]) x[k] + w[k+1] x[k+1] = F[k] + F[k+1].
 // Off the diagonal that is antisymmetric, so the weight of level k in w[0] x[0] is (-1)^k w[k]
 // z[k-1], which the elimination needs anyway. The sums change sign at each level instead.
-template <class T, int count>
+// A strip that lies `in_fields`, not in a copy, also prefetches the strip beside it.
+template <class T, int count, bool in_fields>
 HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
   const Tag<T> tag;
   const auto lanes = static_cast<Index>(Lanes(tag));
@@ -46,6 +47,8 @@ HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
   T* out = strip.out + first;
   T* saved = strip.scratch;
   const Upcoming<T> upcoming = strip.upcoming;
+  Index row = 0;
+  Index column = upcoming.column;
   const auto sigma = Set(tag, sigma_value);
   const auto one = Set(tag, T{1});
   const auto two = Set(tag, T{2});
@@ -63,11 +66,19 @@ HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
     y_sum[c] = right[c];  // the top row needs F[0] too
   }
 
-  for (Index level = 0, next = 0; level < top; level += s, next += upcoming.stride) {
-    for (const T* field : upcoming.fields) {
-      for (Index n = 0; n < count * lanes; n += line_bytes / sizeof(T)) {
-        __builtin_prefetch(field + next + n, 0, 2);
+  for (Index level = 0; level < top; level += s) {
+    for (Index n = 0; n < count * lanes; n += grain<T>) {
+      for (const T* field : upcoming.rows) prefetch(field + row + column + n);
+      if constexpr (in_fields) {
+        for (const T* field : {f, w, static_cast<const T*>(out)}) {
+          prefetch(field + level + count * lanes + n);
+        }
       }
+    }
+    column += count * lanes;
+    if (column >= upcoming.length) {
+      column = 0;
+      row += upcoming.pitch;
     }
 #pragma GCC unroll 4
     for (int c = 0; c < count; ++c, saved += 3 * lanes) {
@@ -106,10 +117,10 @@ HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
     saved -= 3 * count * lanes;
 #pragma GCC unroll 4
     for (int c = 0; c < count; ++c) {
-      const T* row = saved + 3 * c * lanes;
+      const T* factors = saved + 3 * c * lanes;
       T* target = out + level + c * lanes;
-      x[c] = NegMulAdd(Load(tag, row + 2 * lanes), x[c],
-                       MulAdd(Load(tag, row + lanes), x_top[c], Load(tag, row)));
+      x[c] = NegMulAdd(Load(tag, factors + 2 * lanes), x[c],
+                       MulAdd(Load(tag, factors + lanes), x_top[c], Load(tag, factors)));
       Store(NegMulAdd(two, x[c], Load(tag, target)), tag, target);
     }
   }
@@ -175,8 +186,14 @@ HWY_INLINE void diffuse(const Strip<T>& strip, Index first, const DiffusionFacto
 template <class T>
 void advect_strip(const Strip<T>& strip, T sigma) {
   const int lanes = Lanes(Tag<T>());
-  if (strip.width == vectors_at_once * lanes) return advect<T, vectors_at_once>(strip, 0, sigma);
-  for (int first = 0; first < strip.width; first += lanes) advect<T, 1>(strip, first, sigma);
+  if (strip.width < vectors_at_once * lanes) {
+    for (int first = 0; first < strip.width; first += lanes)
+      advect<T, 1, true>(strip, first, sigma);
+  } else if (strip.stride > strip.width) {
+    advect<T, vectors_at_once, true>(strip, 0, sigma);
+  } else {
+    advect<T, vectors_at_once, false>(strip, 0, sigma);
+  }
 }
 
 template <class T>

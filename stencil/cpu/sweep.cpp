@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/units.hpp"
+#include "stencil/cpu/halo.hpp"
 #include "stencil/split.hpp"
 
 namespace nodebench::stencil::cpu {
@@ -12,23 +13,31 @@ constexpr Index prefetch_bytes = 1024;
 
 int up_to(int value, int multiple) { return static_cast<int>(round_up(value, multiple)); }
 
-/// The horizontal part of the pass on a piece of one plane.
+/// The horizontal part of the pass on a piece of at most planes_at_once planes.
 template <class T>
 void horizontal(const Sweep<T>& work, const Rect& piece) {
   if (work.pass.horizontal == Horizontal::none) return;
   const Shape& shape = work.shape;
   const Constants& c = work.constants;
   const Index at = shape.at(piece);
+  const bool diffusion = work.pass.horizontal == Horizontal::diffusion;
+  const double tau = c.dt * work.pass.share_of_dt;
+  const auto direction = [&](Axis axis) {
+    const double h = axis == Axis::x ? c.hx : c.hy;
+    return Direction<T>{(axis == Axis::x ? work.u : work.v) + at,
+                        axis == Axis::x ? shape.i_stride() : shape.j_stride(),
+                        static_cast<T>(diffusion ? c.diffusivity * tau / (h * h) : tau / h)};
+  };
+  const Axis slow = slow_axis(shape.order);
   Runs<T> runs{.in = work.in + at,
                .base = work.base + at,
-               .u = work.u + at,
-               .v = work.v + at,
                .out = work.out + at,
+               .planes = piece.along(slow).size(),
                .count = shape.runs(piece),
                .length = shape.run_length(piece),
                .pitch = shape.pitch,
-               .i_stride = shape.i_stride(),
-               .j_stride = shape.j_stride(),
+               .fast = direction(other(slow)),
+               .slow = direction(slow),
                .ahead = prefetch_bytes / Index{sizeof(T)}};
   if (up_to(runs.length, work.kernels.vertical.lanes) == runs.pitch) {
     runs.length = runs.pitch *= runs.count;
@@ -38,16 +47,7 @@ void horizontal(const Sweep<T>& work, const Rect& piece) {
   if (runs.count > 1 && runs.pitch - runs.length > 3 * grain<T>) {
     runs.ahead = (runs.ahead + runs.length - 1) / runs.length * runs.pitch;
   }
-  const double tau = c.dt * work.pass.share_of_dt;
-  if (work.pass.horizontal == Horizontal::diffusion) {
-    runs.x_factor = static_cast<T>(c.diffusivity * tau / (c.hx * c.hx));
-    runs.y_factor = static_cast<T>(c.diffusivity * tau / (c.hy * c.hy));
-    work.kernels.horizontal.diffuse(runs);
-  } else {
-    runs.x_factor = static_cast<T>(tau / c.hx);
-    runs.y_factor = static_cast<T>(tau / c.hy);
-    work.kernels.horizontal.advect(runs);
-  }
+  (diffusion ? work.kernels.horizontal.diffuse : work.kernels.horizontal.advect)(runs);
 }
 
 template <class T>
@@ -64,24 +64,32 @@ bool has_vertical_part(const Pass& pass) {
 }
 
 /// ifirst: the horizontal part runs along whole rows, which the hardware prefetches best, and the
-/// solves then work on the fields themselves.
+/// solves then work on the fields themselves, while they prefetch the planes that come next.
 template <class T>
 void sweep_rows(const Sweep<T>& work, const Rect& piece) {
   horizontal(work, piece);
   if (!has_vertical_part(work.pass)) return;
   const Shape& shape = work.shape;
   const int strip = work.kernels.vertical.strip_width;
-  const Index end = shape.at(piece) + up_to(piece.i.size(), work.kernels.vertical.lanes);
-  for (Index at = shape.at(piece); at < end; at += strip) {
-    const Index next = at + strip;
-    solve(work, {.in = work.in + at,
-                 .w = work.w + at,
-                 .out = work.out + at,
-                 .stride = shape.pitch,
-                 .width = static_cast<int>(std::min(next, end) - at),
-                 .nz = shape.nz,
-                 .scratch = work.scratch,
-                 .upcoming = {{work.in + next, work.w + next, work.out + next}, shape.pitch}});
+  const int width = up_to(piece.i.size(), work.kernels.vertical.lanes);
+  for (int j = piece.j.begin; j < piece.j.end; ++j) {
+    for (int done = 0; done < width; done += strip) {
+      const Index at = shape.at(piece.i.begin + done, j);
+      const Index fetched = Index{done} * shape.nz;
+      const Index next =
+          shape.at(piece.i.begin, j + planes_at_once) + fetched / width * shape.pitch;
+      solve(work, {.in = work.in + at,
+                   .w = work.w + at,
+                   .out = work.out + at,
+                   .stride = shape.pitch,
+                   .width = std::min(strip, width - done),
+                   .nz = shape.nz,
+                   .scratch = work.scratch,
+                   .upcoming = {{work.base + next, work.w + next, work.out + next},
+                                width,
+                                shape.pitch,
+                                fetched % width}});
+    }
   }
 }
 
@@ -109,7 +117,7 @@ void solve_transposed(const Sweep<T>& work, Index at, int columns, Index next) {
                .width = width,
                .nz = shape.nz,
                .scratch = w + size,
-               .upcoming = {{work.base + next, work.w + next, work.out + next}, width}});
+               .upcoming = {{work.base + next, work.w + next, work.out + next}, width, width, 0}});
   kernels.transpose(out, width, work.out + at, shape.pitch, levels, width);
 }
 
@@ -117,13 +125,15 @@ void solve_transposed(const Sweep<T>& work, Index at, int columns, Index next) {
 template <class T>
 void sweep_columns(const Sweep<T>& work, const Rect& piece) {
   const Shape& shape = work.shape;
-  const int i = piece.i.begin;
   for (int j = piece.j.begin, end = 0; j < piece.j.end; j = end) {
     end = std::min(j + work.kernels.vertical.strip_width, piece.j.end);
     horizontal(work, {piece.i, {j, end}});
     if (!has_vertical_part(work.pass)) continue;
-    solve_transposed(work, shape.at(i, j), end - j,
-                     end < piece.j.end ? shape.at(i, end) : shape.at(i + 1, piece.j.begin));
+    for (int i = piece.i.begin; i < piece.i.end; ++i) {
+      const Index next =
+          end < piece.j.end ? shape.at(i, end) : shape.at(i + planes_at_once, piece.j.begin);
+      solve_transposed(work, shape.at(i, j), end - j, next);
+    }
   }
 }
 
@@ -134,30 +144,39 @@ void sweep(const Sweep<T>& work, const Rect& rect) {
   if (rect.empty()) return;
   const Axis slow = slow_axis(work.shape.order);
   const Range across = rect.along(other(slow));
-  const int blocks = (across.size() + work.block_width - 1) / work.block_width;
+  const Range planes = rect.along(slow);
+  const int blocks = std::max((across.size() + work.block_width / 2) / work.block_width, 1);
   for (int block = 0; block < blocks; ++block) {
     Rect piece;
     piece.along(other(slow)) = piece_of(across, block, blocks, grain<T>);
-    for (int plane = rect.along(slow).begin; plane < rect.along(slow).end; ++plane) {
-      piece.along(slow) = {plane, plane + 1};
+    for (int plane = planes.begin; plane < planes.end; plane += planes_at_once) {
+      piece.along(slow) = {plane, std::min(plane + planes_at_once, planes.end)};
+      if (work.wraps_fast_axis && block == 0) {
+        Rect whole = rect;
+        whole.along(slow) = piece.along(slow);
+        wrap_halos(work.in, work.shape, whole, other(slow));
+      }
       work.shape.order == Order::ifirst ? sweep_rows(work, piece) : sweep_columns(work, piece);
     }
   }
 }
 
 int block_width(Order order, int nz, std::size_t value_bytes, const Topology& topology, int cpu) {
-  // Between two uses of a plane, a pass touches a dozen others. A block of kfirst is contiguous, so
-  // it may be as small as L2 asks. Cutting the rows of ifirst costs prefetch streams and page
-  // walks, and pays only once the planes would come from memory.
-  constexpr std::uint64_t planes = 16;
+  // Between two uses of a plane, a pass touches about twenty others. A block of kfirst is
+  // contiguous, so it may be as small as L2 asks. Cutting the rows of ifirst pays only once the
+  // planes would come from memory, and never below half a page, since the hardware prefetches past
+  // the cut.
+  constexpr std::uint64_t planes = 24;
   const int outermost = order == Order::kfirst ? 2 : 3;
+  const std::uint64_t fewest_lines = order == Order::kfirst ? 4 : 48;
   std::uint64_t bytes = 0;
   for (const Cache& cache : topology.caches) {
     if (cache.level < 2 || cache.level > outermost || !contains(cache.cpus, cpu)) continue;
     bytes += cache.bytes / std::max(topology.count_cores(cache.cpus), 1);
   }
   if (bytes == 0) bytes = order == Order::kfirst ? mib : 2 * mib;
-  const std::uint64_t lines = std::max<std::uint64_t>(bytes / planes / nz / line_bytes, 4);
+  const std::uint64_t lines =
+      std::max<std::uint64_t>(bytes / planes / nz / line_bytes, fewest_lines);
   return static_cast<int>(lines * line_bytes / value_bytes);
 }
 

@@ -19,7 +19,10 @@ struct Sweep {
   const Kernels<T>& kernels;
   const DiffusionFactors<T>& factors;
   int block_width;
-  const T* in;
+  /// The sweep fills the periodic halo of the fast axis as it comes to each plane, and finds both
+  /// edges in cache. It must then be given whole planes.
+  bool wraps_fast_axis;
+  T* in;
   const T* base;
   const T* u;
   const T* v;
@@ -33,7 +36,7 @@ struct Sweep {
 template <class T>
 void sweep(const Sweep<T>& work, const Rect& rect);
 
-/// The most columns along the fast axis that a thread on `cpu` takes through all its planes before
+/// About how many columns along the fast axis a thread on `cpu` takes through all its planes before
 /// it turns to the next ones, so that it finds the neighbouring planes in cache.
 int block_width(Order order, int nz, std::size_t value_bytes, const Topology& topology, int cpu);
 

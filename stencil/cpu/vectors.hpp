@@ -25,6 +25,9 @@ using Tag = hn::CappedTag<T, line_bytes / sizeof(T)>;
 template <class T>
 using Vec = hn::Vec<Tag<T>>;
 
+/// Into L2, which can wait for more lines at once than L1.
+HWY_INLINE void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
+
 /// Loads into a register. On x86, GCC would rather load again for each use, and loads are scarce.
 template <class T>
 HWY_INLINE Vec<T> load_once(const T* source) {

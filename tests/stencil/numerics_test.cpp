@@ -95,7 +95,7 @@ TEST_P(StencilKernels, MatchTheReferenceOnRandomGrids) {
 TEST_P(StencilKernels, MatchTheReferenceAcrossBlocksAndPaddedColumns) {
   for (Cache& cache : bench.setup.topology.caches) cache.bytes = 1024;
   for (const Extent extent :
-       {Extent{300, 4, 3}, {4, 300, 3}, {35, 35, 4}, {3, 19, 256}, {19, 3, 1030}}) {
+       {Extent{1200, 3, 3}, {4, 300, 3}, {35, 35, 4}, {3, 19, 256}, {19, 3, 1030}}) {
     expect_reference(bench, extent, 1);
     expect_reference(bench, extent, 72);
   }

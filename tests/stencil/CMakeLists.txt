@@ -5,4 +5,5 @@ nodebench_cli_test(test_stencil_sweep.py)
 
 if(NODEBENCH_HAS_MPI)
   nodebench_executable(stencil_ranks_test ranks_test.cpp test_support stencil_sweep_lib stencil_kernels)
+  nodebench_cli_test(test_stencil_ranks.py)
 endif()

@@ -1,0 +1,99 @@
+"""stencil_sweep under mpirun and srun."""
+
+import os
+import re
+
+import pytest
+
+from conftest import ROOT, measure, plan, repetitions, run
+
+PROGRAM = "stencil_sweep"
+TESTBEDS = ROOT / "tests" / "testbeds"
+SMALL = ["--domain-size", 25, 19, 8, "--threads", 1, "--pin", "none"]
+needs_testbeds = pytest.mark.skipif(
+    os.environ.get("NODEBENCH_TESTBEDS") != "1", reason="NODEBENCH_TESTBEDS is not 1"
+)
+
+
+def on(ranks):
+    root = ["--allow-run-as-root"] if os.getuid() == 0 else []
+    sharing = ["--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", 1]
+    launcher = ["mpirun", *root, *sharing, "-np", ranks]
+    return {"launcher": launcher, "env": {"OMP_WAIT_POLICY": "passive"}}
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3, 4, 6])
+def test_every_decomposition_gives_the_one_rank_field(ranks):
+    assert run("stencil_ranks_test", **on(ranks)).stdout.count("PASSED") == ranks
+
+
+@needs_testbeds
+def test_two_hosts_give_the_one_rank_field():
+    """With two ranks on a host, the shared exchange has near and far neighbours at once."""
+    env = {"SLOTS": "2", "LIMIT": "280", "OMP_WAIT_POLICY": "passive"}
+    launcher = [TESTBEDS / "cluster.sh", "-x", "OMP_WAIT_POLICY", "-np", 4]
+    assert run("stencil_ranks_test", launcher=launcher, env=env).stdout.count("PASSED") == 4
+
+
+@needs_testbeds
+def test_one_task_of_srun_needs_no_pmi(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("slurm")
+    for parent in (folder, folder.parent, folder.parent.parent):
+        parent.chmod(parent.stat().st_mode | 0o11)
+    launcher = [TESTBEDS / "with-slurm.sh", folder, "srun", "--mpi=none", "-n", 1]
+    rows = repetitions(measure(PROGRAM, *SMALL, launcher=launcher))
+    assert rows and all("ranks" not in row["name"] for row in rows)
+
+
+def test_ranks_reach_gtbenchs_error_and_count_their_messages():
+    args = "--domain-size 24 40 16 --steps 100 --type f64 --layout ifirst --cart-dims 1 3"
+    kinds = ["--exchange", "blocking,overlap,shared", "--threads", 1, "--pin", "none"]
+    rows = repetitions(measure(PROGRAM, *args.split(), *kinds, **on(3)))
+    assert {row["name"].split("/steps:100")[1] for row in rows} == {
+        f"/ranks:3/cart:1x3{exchange}/threads:1/pin:none"
+        for exchange in ("", "/exchange:blocking", "/exchange:overlap")
+    }
+    for row in rows:
+        assert row["max_error"] == pytest.approx(1.03268117e-04, rel=1e-6)
+        assert (row["ranks"], row["ranks_x"], row["ranks_y"]) == (3, 1, 3)
+        assert (row["messages_per_step"], row["message_bytes"]) == (8, 3 * 24 * 16 * 8)
+        step_seconds = 24 * 40 * 16 / row["items_per_second"]
+        assert min(row["compute_seconds"], row["exchange_seconds"]) > 0
+        assert row["compute_seconds"] + row["exchange_seconds"] <= step_seconds * (1 + 1e-6)
+        assert 0 <= row["rank_imbalance"] <= 2
+
+
+def test_weak_scaling_gives_each_rank_the_size():
+    cases = plan(PROGRAM, *SMALL, "--scaling", "weak", **on(2))
+    assert len(cases) == 2
+    assert all("/nx:25/ny:38/nz:8/ranks:2/scaling:weak" in case["name"] for case in cases)
+
+
+@pytest.mark.parametrize(
+    "args, message",
+    [
+        ("--domain-size 8 8 8", "cannot be split between 3 ranks"),
+        ("--domain-size 8 99 8 --cart-dims 3 1", "cannot be split between 3 x 1 ranks"),
+        ("--cart-dims 2 2", "needs 4 ranks, but this run has 3"),
+    ],
+)
+def test_a_wrong_split_ends_every_rank_with_one_message(args, message):
+    done = run(PROGRAM, *args.split(), status=2, **on(3))
+    assert done.stderr.count(message) == 1 and not done.stdout
+
+
+def test_the_small_end_of_a_sweep_is_only_skipped():
+    cases = plan(PROGRAM, "--sizes", "8,16", "--layout", "ifirst", **on(3))
+    assert "cannot be split" in cases[0]["skip"] and cases[1]["skip"] is None
+
+
+def test_ranks_on_a_host_share_its_memory():
+    """Each rank's half of 1.7 GB would fit the budget, but not both."""
+    args = ["--sizes", "512,1024", "--layout", "kfirst", "--max-memory", "1200MB"]
+    fits, too_large = plan(PROGRAM, *args, **on(2))
+    assert fits["skip"] is None and "--max-memory" in too_large["skip"]
+
+
+def test_gtbench_output_is_printed_once():
+    text = run(PROGRAM, *SMALL, "--runs", 1, "--gtbench-output", **on(2)).stdout
+    assert re.findall(r"^Domain size: +(\S+)$", text, re.M) == ["25x19x8"]

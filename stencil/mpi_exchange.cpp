@@ -34,17 +34,18 @@ class MessageExchange : public Exchange {
     for (const Side to : all_sides) {
       if (!neighbours_[to]) continue;
       const Side from = opposite(to);
-      const MpiBytes bytes(outboxes_[to].size());  // opposite faces are of one size
+      const MpiBytes out(outboxes_[to].size());
+      const MpiBytes in(inboxes_[from].size());
       if (blocking_) {
-        check_mpi(MPI_Sendrecv(outboxes_[to].data(), bytes.count(), bytes.type(), *neighbours_[to],
-                               tag_of(to), inboxes_[from].data(), bytes.count(), bytes.type(),
+        check_mpi(MPI_Sendrecv(outboxes_[to].data(), out.count(), out.type(), *neighbours_[to],
+                               tag_of(to), inboxes_[from].data(), in.count(), in.type(),
                                *neighbours_[from], tag_of(to), MPI_COMM_WORLD, MPI_STATUS_IGNORE),
                   "MPI_Sendrecv");
       } else {
-        check_mpi(MPI_Irecv(inboxes_[from].data(), bytes.count(), bytes.type(), *neighbours_[from],
+        check_mpi(MPI_Irecv(inboxes_[from].data(), in.count(), in.type(), *neighbours_[from],
                             tag_of(to), MPI_COMM_WORLD, request++),
                   "MPI_Irecv");
-        check_mpi(MPI_Isend(outboxes_[to].data(), bytes.count(), bytes.type(), *neighbours_[to],
+        check_mpi(MPI_Isend(outboxes_[to].data(), out.count(), out.type(), *neighbours_[to],
                             tag_of(to), MPI_COMM_WORLD, request++),
                   "MPI_Isend");
       }

@@ -29,8 +29,8 @@ def test_every_decomposition_gives_the_one_rank_field(ranks):
 
 @needs_testbeds
 def test_two_hosts_give_the_one_rank_field():
-    """With two ranks on a host, the shared exchange has near and far neighbours at once."""
-    env = {"SLOTS": "2", "LIMIT": "280", "OMP_WAIT_POLICY": "passive"}
+    """Ranks have their neighbours on their own host, on the other, or one on each."""
+    env = {"SLOTS": "3 1", "LIMIT": "280", "OMP_WAIT_POLICY": "passive"}
     launcher = [TESTBEDS / "cluster.sh", "-x", "OMP_WAIT_POLICY", "-np", 4]
     assert run("stencil_ranks_test", launcher=launcher, env=env).stdout.count("PASSED") == 4
 

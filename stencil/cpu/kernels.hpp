@@ -98,6 +98,9 @@ struct VerticalKernels {
   int strip_width;  ///< the most that one call takes
   /// Adds to `out` what w does to `in`; `sigma` is 4 hz / tau.
   void (*advect)(const Strip<T>&, T sigma);
+  /// The same for a copy of one vector or one whole strip of columns that lies in the scratch, and
+  /// so stays in L1: each level holds `in`, a gap and `w`. `in` is replaced by its change.
+  void (*advect_copy)(const Strip<T>&, T sigma);
   /// Diffuses `out` in place.
   void (*diffuse)(const Strip<T>&, const DiffusionFactors<T>&);
 };
@@ -112,6 +115,7 @@ struct Kernels {
   HorizontalKernels<T> horizontal;
   VerticalKernels<T> vertical;
   Transpose<T> transpose;
+  Transpose<T> add_transposed;
 };
 
 template <class T>
@@ -119,14 +123,15 @@ HorizontalKernels<T> simd_horizontal_kernels(Isa isa);
 template <class T>
 VerticalKernels<T> simd_vertical_kernels(Isa isa);
 template <class T>
-Transpose<T> simd_transpose(Isa isa);
+Transpose<T> simd_transpose(Isa isa, bool adds);
 template <class T>
 Kernels<T> plain_kernels();
 
 template <class T>
 Kernels<T> kernels_for(Isa isa) {
   if (isa == Isa::compiler) return plain_kernels<T>();
-  return {simd_horizontal_kernels<T>(isa), simd_vertical_kernels<T>(isa), simd_transpose<T>(isa)};
+  return {simd_horizontal_kernels<T>(isa), simd_vertical_kernels<T>(isa),
+          simd_transpose<T>(isa, false), simd_transpose<T>(isa, true)};
 }
 
 }  // namespace nodebench::stencil::cpu

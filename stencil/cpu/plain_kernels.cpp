@@ -1,6 +1,7 @@
 // The kernels as plain loops, for --isa compiler: the same algorithm, vectorised or not as this
 // build's compiler sees fit.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -67,7 +68,7 @@ void advect_runs(const Runs<T>& runs) {
   });
 }
 
-template <class T>
+template <class T, bool in_fields>
 void advect_strip(const Strip<T>& strip, T sigma) {
   const Index s = strip.stride;
   const Index top = strip.nz - 1;
@@ -82,8 +83,11 @@ void advect_strip(const Strip<T>& strip, T sigma) {
   Level<T> z_sum{};
   z.fill(1);
   weight.fill(1);
+  Level<T> wrap_w;
+  std::copy_n(w, width<T>, wrap_w.begin());
   for (int c = 0; c < width<T>; ++c) flux[c] = w[c] * (f[c] - f[top * s + c]);
   const Level<T> wrap_flux = flux;
+  const auto apply = [](T& target, T x) { target = (in_fields ? target : 0) - 2 * x; };
 
   for (Index k = 0; k < top; ++k) {
     T* saved = strip.scratch + 3 * k * width<T>;
@@ -105,9 +109,10 @@ void advect_strip(const Strip<T>& strip, T sigma) {
   Level<T> x_top;
   for (int c = 0; c < width<T>; ++c) {
     const T below = w[top * s + c];
-    x_top[c] = (flux[c] + wrap_flux[c] + below * y[c] - w[c] * y_sum[c]) /
-               (sigma + below - w[c] - below * (z[c] + n[c]) + w[c] * (z_sum[c] + weight[c]));
-    strip.out[top * s + c] -= 2 * x_top[c];
+    x_top[c] =
+        (flux[c] + wrap_flux[c] + below * y[c] - wrap_w[c] * y_sum[c]) /
+        (sigma + below - wrap_w[c] - below * (z[c] + n[c]) + wrap_w[c] * (z_sum[c] + weight[c]));
+    apply(strip.out[top * s + c], x_top[c]);
   }
   Level<T> x = x_top;
   for (Index k = top - 1; k >= 0; --k) {
@@ -116,7 +121,7 @@ void advect_strip(const Strip<T>& strip, T sigma) {
 #pragma omp simd
     for (int c = 0; c < width<T>; ++c) {
       x[c] = saved[c] + saved[c + width<T>] * x_top[c] + saved[c + 2 * width<T>] * x[c];
-      out[c] -= 2 * x[c];
+      apply(out[c], x[c]);
     }
   }
 }
@@ -161,12 +166,13 @@ void diffuse_strip(const Strip<T>& strip, const DiffusionFactors<T>& factors) {
   }
 }
 
-template <class T>
+template <class T, bool adds>
 void transpose(const T* source, Index source_stride, T* target, Index target_stride, int rows,
                int columns) {
   for (Index column = 0; column < columns; ++column) {
     for (Index row = 0; row < rows; ++row) {
-      target[column * target_stride + row] = source[row * source_stride + column];
+      T& value = target[column * target_stride + row];
+      value = (adds ? value : 0) + source[row * source_stride + column];
     }
   }
 }
@@ -176,8 +182,9 @@ void transpose(const T* source, Index source_stride, T* target, Index target_str
 template <class T>
 Kernels<T> plain_kernels() {
   return {{diffuse_runs<T>, advect_runs<T>},
-          {width<T>, width<T>, advect_strip<T>, diffuse_strip<T>},
-          transpose<T>};
+          {width<T>, width<T>, advect_strip<T, true>, advect_strip<T, false>, diffuse_strip<T>},
+          transpose<T, false>,
+          transpose<T, true>};
 }
 
 template Kernels<float> plain_kernels();

@@ -39,42 +39,48 @@ HWY_INLINE hn::Vec<D> load_blocks(D tag, const T* source, Index stride) {
 #endif
 }
 
+template <bool adds, class D, class T>
+HWY_INLINE void put(hn::Vec<D> value, D tag, T* target) {
+  if constexpr (adds) value = Add(value, Load(tag, target));
+  Store(value, tag, target);
+}
+
 /// Within each 128-bit block, a transposition of 2 x 2 or 4 x 4 values.
 #if HWY_HAVE_SCALABLE
 // SVE has instructions for this, but none for Highway's interleaving within blocks.
-template <class D, class V, class T>
+template <bool adds, class D, class V, class T>
 HWY_INLINE void store_transposed(D tag, V a, V b, T* out, Index stride) {
-  Store(svtrn1(a, b), tag, out);
-  Store(svtrn2(a, b), tag, out + stride);
+  put<adds>(svtrn1(a, b), tag, out);
+  put<adds>(svtrn2(a, b), tag, out + stride);
 }
 
-template <class D, class V, class T>
+template <bool adds, class D, class V, class T>
 HWY_INLINE void store_transposed(D tag, V a, V b, V c, V d, T* out, Index stride) {
   const auto ab_even = svreinterpret_f64(svtrn1(a, b));
   const auto cd_even = svreinterpret_f64(svtrn1(c, d));
   const auto ab_odd = svreinterpret_f64(svtrn2(a, b));
   const auto cd_odd = svreinterpret_f64(svtrn2(c, d));
-  Store(svreinterpret_f32(svtrn1(ab_even, cd_even)), tag, out);
-  Store(svreinterpret_f32(svtrn1(ab_odd, cd_odd)), tag, out + stride);
-  Store(svreinterpret_f32(svtrn2(ab_even, cd_even)), tag, out + 2 * stride);
-  Store(svreinterpret_f32(svtrn2(ab_odd, cd_odd)), tag, out + 3 * stride);
+  put<adds>(svreinterpret_f32(svtrn1(ab_even, cd_even)), tag, out);
+  put<adds>(svreinterpret_f32(svtrn1(ab_odd, cd_odd)), tag, out + stride);
+  put<adds>(svreinterpret_f32(svtrn2(ab_even, cd_even)), tag, out + 2 * stride);
+  put<adds>(svreinterpret_f32(svtrn2(ab_odd, cd_odd)), tag, out + 3 * stride);
 }
 #else
-template <class D, class V, class T>
+template <bool adds, class D, class V, class T>
 HWY_INLINE void store_transposed(D tag, V a, V b, T* out, Index stride) {
-  Store(InterleaveLower(tag, a, b), tag, out);
-  Store(InterleaveUpper(tag, a, b), tag, out + stride);
+  put<adds>(InterleaveLower(tag, a, b), tag, out);
+  put<adds>(InterleaveUpper(tag, a, b), tag, out + stride);
 }
 
-template <class D, class V, class T>
+template <bool adds, class D, class V, class T>
 HWY_INLINE void store_transposed(D tag, V a, V b, V c, V d, T* out, Index stride) {
-  store_transposed(tag, InterleaveLower(tag, a, c), InterleaveLower(tag, b, d), out, stride);
-  store_transposed(tag, InterleaveUpper(tag, a, c), InterleaveUpper(tag, b, d), out + 2 * stride,
-                   stride);
+  store_transposed<adds>(tag, InterleaveLower(tag, a, c), InterleaveLower(tag, b, d), out, stride);
+  store_transposed<adds>(tag, InterleaveUpper(tag, a, c), InterleaveUpper(tag, b, d),
+                         out + 2 * stride, stride);
 }
 #endif
 
-template <class T>
+template <class T, bool adds>
 void transpose(const T* source, Index source_stride, T* target, Index target_stride, int rows,
                int columns) {
   const Tag<T> tag;
@@ -88,14 +94,19 @@ void transpose(const T* source, Index source_stride, T* target, Index target_str
       const auto a = load_blocks(tag, in, block_stride);
       const auto b = load_blocks(tag, in + source_stride, block_stride);
       if constexpr (block == 2) {
-        store_transposed(tag, a, b, out, target_stride);
+        store_transposed<adds>(tag, a, b, out, target_stride);
       } else {
-        store_transposed(tag, a, b, load_blocks(tag, in + 2 * source_stride, block_stride),
-                         load_blocks(tag, in + 3 * source_stride, block_stride), out,
-                         target_stride);
+        store_transposed<adds>(tag, a, b, load_blocks(tag, in + 2 * source_stride, block_stride),
+                               load_blocks(tag, in + 3 * source_stride, block_stride), out,
+                               target_stride);
       }
     }
   }
+}
+
+template <class T>
+Transpose<T> transposition(bool adds) {
+  return adds ? transpose<T, true> : transpose<T, false>;
 }
 
 }  // namespace
@@ -107,12 +118,12 @@ HWY_AFTER_NAMESPACE();
 namespace nodebench::stencil::cpu {
 
 template <class T>
-Transpose<T> simd_transpose(Isa isa) {
-  return NODEBENCH_CHOOSE(Transpose<T>, isa, transpose<T>);
+Transpose<T> simd_transpose(Isa isa, bool adds) {
+  return NODEBENCH_CHOOSE(Transpose<T>(*)(bool), isa, transposition<T>)(adds);
 }
 
-template Transpose<float> simd_transpose(Isa);
-template Transpose<double> simd_transpose(Isa);
+template Transpose<float> simd_transpose(Isa, bool);
+template Transpose<double> simd_transpose(Isa, bool);
 
 }  // namespace nodebench::stencil::cpu
 #endif

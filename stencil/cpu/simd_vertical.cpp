@@ -42,6 +42,7 @@ HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
   const auto lanes = static_cast<Index>(Lanes(tag));
   const Index s = strip.stride;
   const Index top = (strip.nz - 1) * s;
+  const Index width = count * lanes;
   const T* f = strip.in + first;
   const T* w = strip.w + first;
   T* out = strip.out + first;
@@ -51,37 +52,41 @@ HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
   Index column = upcoming.column;
   const auto sigma = Set(tag, sigma_value);
   const auto one = Set(tag, T{1});
-  const auto two = Set(tag, T{2});
+  const auto apply = [&](T* target, Vec<T> x) HWY_ATTR {
+    const auto factor = Set(tag, T{-2});
+    Store(in_fields ? MulAdd(factor, x, Load(tag, target)) : Mul(factor, x), tag, target);
+  };
 
   NODEBENCH_CARRY(inverse);  // of the pivot below
   NODEBENCH_CARRY(right);    // F[k] + w[k] y[k-1]
   NODEBENCH_CARRY(border);   // w[k] z[k-1]
   NODEBENCH_CARRY(y_sum);
   NODEBENCH_CARRY(z_sum);
+  NODEBENCH_CARRY(wrap_w);
 #pragma GCC unroll 4
   for (int c = 0; c < count; ++c) {
     const Index at = c * lanes;
-    border[c] = Load(tag, w + at);
+    border[c] = wrap_w[c] = Load(tag, w + at);
     right[c] = Mul(border[c], Sub(Load(tag, f + at), Load(tag, f + top + at)));
     y_sum[c] = right[c];  // the top row needs F[0] too
   }
 
-  for (Index level = 0; level < top; level += s) {
-    for (Index n = 0; n < count * lanes; n += grain<T>) {
+  for (Index level = 0; level < top; level += s, saved += 3 * width) {
+    for (Index n = 0; n < width; n += grain<T>) {
       for (const T* field : upcoming.rows) prefetch(field + row + column + n);
       if constexpr (in_fields) {
         for (const T* field : {f, w, static_cast<const T*>(out)}) {
-          prefetch(field + level + count * lanes + n);
+          prefetch(field + level + width + n);
         }
       }
     }
-    column += count * lanes;
+    column += width;
     if (column >= upcoming.length) {
       column = 0;
       row += upcoming.pitch;
     }
 #pragma GCC unroll 4
-    for (int c = 0; c < count; ++c, saved += 3 * lanes) {
+    for (int c = 0; c < count; ++c) {
       const Index at = level + c * lanes;
       const auto below = load_once(w + at);
       const auto above = load_once(w + at + s);
@@ -89,9 +94,9 @@ HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
       const auto flux = Mul(above, Sub(Load(tag, f + at + s), Load(tag, f + at)));
       const auto y = Mul(Add(right[c], flux), inverse[c]);
       const auto z = Mul(border[c], inverse[c]);
-      Store(y, tag, saved);
-      Store(z, tag, saved + lanes);
-      Store(Mul(above, inverse[c]), tag, saved + 2 * lanes);  // -n
+      Store(y, tag, saved + c * lanes);
+      Store(z, tag, saved + width + c * lanes);
+      Store(Mul(above, inverse[c]), tag, saved + 2 * width + c * lanes);  // -n
       y_sum[c] = MulSub(border[c], y, y_sum[c]);
       z_sum[c] = MulSub(border[c], z, z_sum[c]);
       right[c] = MulAdd(above, y, flux);
@@ -106,22 +111,20 @@ HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
   for (int c = 0; c < count; ++c) {
     const Index at = top + c * lanes;
     const auto below = Load(tag, w + at);
-    const auto pivot =
-        MulAdd(Mul(below, below), inverse[c], Add(sigma, Sub(below, Load(tag, w + c * lanes))));
+    const auto pivot = MulAdd(Mul(below, below), inverse[c], Add(sigma, Sub(below, wrap_w[c])));
     x[c] = x_top[c] = Div(NegMulAdd(sign, y_sum[c], right[c]),
                           MulAdd(sign, Sub(z_sum[c], border[c]), Sub(pivot, border[c])));
-    Store(NegMulAdd(two, x_top[c], Load(tag, out + at)), tag, out + at);
+    apply(out + at, x_top[c]);
   }
 
   for (Index level = top - s; level >= 0; level -= s) {
-    saved -= 3 * count * lanes;
+    saved -= 3 * width;
 #pragma GCC unroll 4
     for (int c = 0; c < count; ++c) {
-      const T* factors = saved + 3 * c * lanes;
-      T* target = out + level + c * lanes;
-      x[c] = NegMulAdd(Load(tag, factors + 2 * lanes), x[c],
-                       MulAdd(Load(tag, factors + lanes), x_top[c], Load(tag, factors)));
-      Store(NegMulAdd(two, x[c], Load(tag, target)), tag, target);
+      const T* factors = saved + c * lanes;
+      x[c] = NegMulAdd(Load(tag, factors + 2 * width), x[c],
+                       MulAdd(Load(tag, factors + width), x_top[c], Load(tag, factors)));
+      apply(out + level + c * lanes, x[c]);
     }
   }
 }
@@ -183,17 +186,13 @@ HWY_INLINE void diffuse(const Strip<T>& strip, Index first, const DiffusionFacto
   }
 }
 
-template <class T>
+template <class T, bool in_fields>
 void advect_strip(const Strip<T>& strip, T sigma) {
   const int lanes = Lanes(Tag<T>());
-  if (strip.width < vectors_at_once * lanes) {
-    for (int first = 0; first < strip.width; first += lanes)
-      advect<T, 1, true>(strip, first, sigma);
-  } else if (strip.stride > strip.width) {
-    advect<T, vectors_at_once, true>(strip, 0, sigma);
-  } else {
-    advect<T, vectors_at_once, false>(strip, 0, sigma);
-  }
+  if (strip.width == vectors_at_once * lanes)
+    return advect<T, vectors_at_once, in_fields>(strip, 0, sigma);
+  for (int first = 0; first < strip.width; first += lanes)
+    advect<T, 1, in_fields>(strip, first, sigma);
 }
 
 template <class T>
@@ -206,7 +205,8 @@ void diffuse_strip(const Strip<T>& strip, const DiffusionFactors<T>& factors) {
 template <class T>
 VerticalKernels<T> vertical_kernels() {
   const int lanes = Lanes(Tag<T>());
-  return {lanes, vectors_at_once * lanes, advect_strip<T>, diffuse_strip<T>};
+  return {lanes, vectors_at_once * lanes, advect_strip<T, true>, advect_strip<T, false>,
+          diffuse_strip<T>};
 }
 
 }  // namespace

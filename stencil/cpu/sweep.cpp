@@ -51,11 +51,14 @@ void horizontal(const Sweep<T>& work, const Rect& piece) {
 }
 
 template <class T>
+T sigma_of(const Sweep<T>& work) {
+  return static_cast<T>(4 * work.constants.hz / (work.constants.dt * work.pass.share_of_dt));
+}
+
+/// Solves in the fields themselves.
+template <class T>
 void solve(const Sweep<T>& work, const Strip<T>& strip) {
-  const Constants& c = work.constants;
-  if (work.pass.vertical_advection) {
-    work.kernels.vertical.advect(strip, static_cast<T>(4 * c.hz / (c.dt * work.pass.share_of_dt)));
-  }
+  if (work.pass.vertical_advection) work.kernels.vertical.advect(strip, sigma_of(work));
   if (work.pass.vertical_diffusion) work.kernels.vertical.diffuse(strip, work.factors);
 }
 
@@ -93,46 +96,59 @@ void sweep_rows(const Sweep<T>& work, const Rect& piece) {
   }
 }
 
-/// kfirst: solves the columns that start at `at` in a transposed copy. `next` is where the
+/// kfirst: solves the `width` columns that start at `at` in a transposed copy. `next` is where the
 /// following ones start.
 template <class T>
-void solve_transposed(const Sweep<T>& work, Index at, int columns, Index next) {
+void solve_transposed(const Sweep<T>& work, Index at, int width, Index next) {
   const Shape& shape = work.shape;
   const Kernels<T>& kernels = work.kernels;
-  const int width = up_to(columns, kernels.vertical.lanes);
   const int levels = up_to(shape.nz, kernels.vertical.lanes);
-  const Index size = Index{levels} * width;
-  T* out = work.scratch;
-  T* in = out + size;
-  T* w = in + size;
+  const Index stride = Index{3} * width;
+  T* copy = work.scratch;
+  T* w = copy + Index{2} * width;
+  Strip<T> strip{.in = copy,
+                 .w = w,
+                 .out = copy,
+                 .stride = stride,
+                 .width = width,
+                 .nz = shape.nz,
+                 .scratch = copy,
+                 .upcoming = {{work.base + next, work.w + next, work.out + next}, width, width, 0}};
+  const auto gather = [&](Transpose<T> transpose, const T* field, T* target) {
+    transpose(field + at, shape.pitch, target, stride, width, levels);
+  };
   if (work.pass.vertical_advection) {
-    kernels.transpose(work.in + at, shape.pitch, in, width, width, levels);
-    kernels.transpose(work.w + at, shape.pitch, w, width, width, levels);
+    gather(kernels.transpose, work.in, copy);
+    gather(kernels.transpose, work.w, w);
+    kernels.vertical.advect_copy(strip, sigma_of(work));
   }
-  kernels.transpose(work.out + at, shape.pitch, out, width, width, levels);
-  solve(work, {.in = in,
-               .w = w,
-               .out = out,
-               .stride = width,
-               .width = width,
-               .nz = shape.nz,
-               .scratch = w + size,
-               .upcoming = {{work.base + next, work.w + next, work.out + next}, width, width, 0}});
-  kernels.transpose(out, width, work.out + at, shape.pitch, levels, width);
+  if (work.pass.vertical_diffusion) {
+    gather(work.pass.vertical_advection ? kernels.add_transposed : kernels.transpose, work.out,
+           copy);
+    strip.scratch = copy + levels * stride;
+    kernels.vertical.diffuse(strip, work.factors);
+  }
+  // Without diffusion, the copy holds only a change.
+  const Transpose<T> scatter =
+      work.pass.vertical_diffusion ? kernels.transpose : kernels.add_transposed;
+  scatter(copy, stride, work.out + at, shape.pitch, levels, width);
 }
 
 /// kfirst: a strip of columns is contiguous, so each is finished while it is in the nearest caches.
 template <class T>
 void sweep_columns(const Sweep<T>& work, const Rect& piece) {
   const Shape& shape = work.shape;
+  const VerticalKernels<T>& vertical = work.kernels.vertical;
   for (int j = piece.j.begin, end = 0; j < piece.j.end; j = end) {
-    end = std::min(j + work.kernels.vertical.strip_width, piece.j.end);
+    const int left = up_to(piece.j.end - j, vertical.lanes);
+    const int width = left >= vertical.strip_width ? vertical.strip_width : vertical.lanes;
+    end = std::min(j + width, piece.j.end);
     horizontal(work, {piece.i, {j, end}});
     if (!has_vertical_part(work.pass)) continue;
     for (int i = piece.i.begin; i < piece.i.end; ++i) {
       const Index next =
           end < piece.j.end ? shape.at(i, end) : shape.at(i + planes_at_once, piece.j.begin);
-      solve_transposed(work, shape.at(i, j), end - j, next);
+      solve_transposed(work, shape.at(i, j), width, next);
     }
   }
 }
@@ -182,7 +198,7 @@ int block_width(Order order, int nz, std::size_t value_bytes, const Topology& to
 
 template <class T>
 std::size_t scratch_size(const Shape& shape, const Kernels<T>& kernels) {
-  const std::size_t strips = shape.order == Order::ifirst ? 3 : 6;
+  const std::size_t strips = shape.order == Order::ifirst ? 3 : 4;
   return strips * up_to(shape.nz, kernels.vertical.lanes) * kernels.vertical.strip_width;
 }
 

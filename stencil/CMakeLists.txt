@@ -1,7 +1,7 @@
 nodebench_suite(stencil_sweep
   conclude.cpp convergence.cpp decompose.cpp layouts.cpp options.cpp plan.cpp problem.cpp
   reference.cpp scheme.cpp sizes.cpp split.cpp verify.cpp workload.cpp
-  cpu/cpu_solver.cpp cpu/diffusion_factors.cpp cpu/plain_kernels.cpp cpu/shape.cpp
+  cpu/blocking.cpp cpu/cpu_solver.cpp cpu/diffusion_factors.cpp cpu/plain_kernels.cpp cpu/shape.cpp
   cpu/simd_horizontal.cpp cpu/simd_transpose.cpp cpu/simd_vertical.cpp cpu/sweep.cpp)
 target_link_libraries(stencil_sweep_lib PUBLIC nodebench_mpi PRIVATE OpenMP::OpenMP_CXX)
 

@@ -64,8 +64,8 @@ class CpuSolver final : public Solver {
         part_(job.part()),
         kernels_(kernels_for<T>(job.setup->isa)),
         shape_(shape_for<T>(order, job, part_.columns)),
-        block_width_(block_width(order, job.extent.nz, sizeof(T), job.setup->topology,
-                                 job.placement.cpus.front())),
+        blocking_(blocking_for(order, job.extent.nz, sizeof(T), job.setup->topology,
+                               job.placement.cpus.front())),
         team_(job.placement),
         tiles_(split_for_threads(part_.columns, team_.size(), slow_axis(order), grain<T>)),
         halos_are_shared_(std::ranges::any_of(
@@ -144,7 +144,7 @@ class CpuSolver final : public Solver {
         .shape = shape_,
         .kernels = kernels_,
         .factors = factors_,
-        .block_width = block_width_,
+        .blocking = blocking_,
         .wraps_fast_axis =
             reads_halo && !is_cut(part_, fast) && tile.along(fast) == part_.columns.along(fast),
         .in = fields_[q[pass.in]],
@@ -202,7 +202,7 @@ class CpuSolver final : public Solver {
   Part part_;
   Kernels<T> kernels_;
   Shape shape_;
-  int block_width_;
+  Blocking blocking_;
   Team team_;
   std::vector<Rect> tiles_;
   bool halos_are_shared_;

@@ -128,6 +128,8 @@ void advect(const Runs<T>& runs) {
   const auto finish = [&](Index n, Vec<T> centre, Vec<T> slow) HWY_ATTR {
     Index soon = n + r.ahead;
     asm("" : "+r"(n), "+r"(soon));  // one index for all fields, not a pointer for each
+    prefetch(r.base + soon);
+    prefetch(r.out + soon);
     prefetch(r.fast.wind + soon);
     prefetch(r.slow.wind + soon);
     prefetch(r.in + halo * plane + soon);

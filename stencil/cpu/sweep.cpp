@@ -66,6 +66,20 @@ bool has_vertical_part(const Pass& pass) {
   return pass.vertical_advection || pass.vertical_diffusion;
 }
 
+/// What the solve of the strip `done` columns into `row` of plane `j` prefetches: its share of the
+/// plane that takes the place of this one.
+template <class T>
+Upcoming<T> upcoming_rows(const Sweep<T>& work, Range row, int j, int done) {
+  if (row.size() > work.blocking.prefetched_width) {
+    return {{work.scratch, work.scratch, work.scratch}};  // already in cache
+  }
+  const Shape& shape = work.shape;
+  const Index fetched = Index{done} * shape.nz;
+  const Index at = shape.at(row.begin, j + planes_at_once) + fetched / row.size() * shape.pitch;
+  return {
+      {work.base + at, work.w + at, work.out + at}, row.size(), shape.pitch, fetched % row.size()};
+}
+
 /// ifirst: the horizontal part runs along whole rows, which the hardware prefetches best, and the
 /// solves then work on the fields themselves, while they prefetch the planes that come next.
 template <class T>
@@ -78,20 +92,15 @@ void sweep_rows(const Sweep<T>& work, const Rect& piece) {
   for (int j = piece.j.begin; j < piece.j.end; ++j) {
     for (int done = 0; done < width; done += strip) {
       const Index at = shape.at(piece.i.begin + done, j);
-      const Index fetched = Index{done} * shape.nz;
-      const Index next =
-          shape.at(piece.i.begin, j + planes_at_once) + fetched / width * shape.pitch;
-      solve(work, {.in = work.in + at,
-                   .w = work.w + at,
-                   .out = work.out + at,
-                   .stride = shape.pitch,
-                   .width = std::min(strip, width - done),
-                   .nz = shape.nz,
-                   .scratch = work.scratch,
-                   .upcoming = {{work.base + next, work.w + next, work.out + next},
-                                width,
-                                shape.pitch,
-                                fetched % width}});
+      solve(work,
+            {.in = work.in + at,
+             .w = work.w + at,
+             .out = work.out + at,
+             .stride = shape.pitch,
+             .width = std::min(strip, width - done),
+             .nz = shape.nz,
+             .scratch = work.scratch,
+             .upcoming = upcoming_rows(work, {piece.i.begin, piece.i.begin + width}, j, done)});
     }
   }
 }
@@ -161,7 +170,7 @@ void sweep(const Sweep<T>& work, const Rect& rect) {
   const Axis slow = slow_axis(work.shape.order);
   const Range across = rect.along(other(slow));
   const Range planes = rect.along(slow);
-  const int blocks = std::max((across.size() + work.block_width / 2) / work.block_width, 1);
+  const int blocks = std::max((across.size() + work.blocking.width / 2) / work.blocking.width, 1);
   for (int block = 0; block < blocks; ++block) {
     Rect piece;
     piece.along(other(slow)) = piece_of(across, block, blocks, grain<T>);
@@ -175,25 +184,6 @@ void sweep(const Sweep<T>& work, const Rect& rect) {
       work.shape.order == Order::ifirst ? sweep_rows(work, piece) : sweep_columns(work, piece);
     }
   }
-}
-
-int block_width(Order order, int nz, std::size_t value_bytes, const Topology& topology, int cpu) {
-  // Between two uses of a plane, a pass touches about twenty others. A block of kfirst is
-  // contiguous, so it may be as small as L2 asks. Cutting the rows of ifirst pays only once the
-  // planes would come from memory, and never below half a page, since the hardware prefetches past
-  // the cut.
-  constexpr std::uint64_t planes = 24;
-  const int outermost = order == Order::kfirst ? 2 : 3;
-  const std::uint64_t fewest_lines = order == Order::kfirst ? 4 : 48;
-  std::uint64_t bytes = 0;
-  for (const Cache& cache : topology.caches) {
-    if (cache.level < 2 || cache.level > outermost || !contains(cache.cpus, cpu)) continue;
-    bytes += cache.bytes / std::max(topology.count_cores(cache.cpus), 1);
-  }
-  if (bytes == 0) bytes = order == Order::kfirst ? mib : 2 * mib;
-  const std::uint64_t lines =
-      std::max<std::uint64_t>(bytes / planes / nz / line_bytes, fewest_lines);
-  return static_cast<int>(lines * line_bytes / value_bytes);
 }
 
 template <class T>

@@ -2,11 +2,11 @@
 
 #include <cstddef>
 
+#include "stencil/cpu/blocking.hpp"
 #include "stencil/cpu/kernels.hpp"
 #include "stencil/cpu/shape.hpp"
 #include "stencil/problem.hpp"
 #include "stencil/scheme.hpp"
-#include "topo/topology.hpp"
 
 namespace nodebench::stencil::cpu {
 
@@ -18,7 +18,7 @@ struct Sweep {
   const Shape& shape;
   const Kernels<T>& kernels;
   const DiffusionFactors<T>& factors;
-  int block_width;
+  Blocking blocking;
   /// The sweep fills the periodic halo of the fast axis as it comes to each plane, and finds both
   /// edges in cache. It must then be given whole planes.
   bool wraps_fast_axis;
@@ -35,10 +35,6 @@ struct Sweep {
 /// the field's. So must its end be, unless it is the field's end, where the padding is overwritten.
 template <class T>
 void sweep(const Sweep<T>& work, const Rect& rect);
-
-/// About how many columns along the fast axis a thread on `cpu` takes through all its planes before
-/// it turns to the next ones, so that it finds the neighbouring planes in cache.
-int block_width(Order order, int nz, std::size_t value_bytes, const Topology& topology, int cpu);
 
 /// The values that `Sweep::scratch` must hold.
 template <class T>

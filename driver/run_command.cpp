@@ -1,0 +1,52 @@
+#include <memory>
+
+#include "driver/run.hpp"
+#include "driver/subcommands.hpp"
+
+namespace nodebench::driver {
+namespace {
+
+/// A flag that the suites check and act on.
+Flag passed_on(std::vector<std::string>& words, const std::string& name, const char* value_name,
+               int values = 1) {
+  return {name, value_name, "Passed to every suite", values,
+          [&words, name](const std::vector<std::string>& given) {
+            if (given.empty()) words.push_back(name);
+            for (const std::string& value : given) words.push_back(name + '=' + parse_text(value));
+          }};
+}
+
+Command run_command(RunOptions& options) {
+  std::vector<std::string>& placement = options.placement;
+  return {
+      "run",
+      "Characterise this node: run the suites in rounds, save one file and print a summary.",
+      {value_flag(
+           "--preset", "quick|standard|full", "Default quick", options.preset,
+           one_of<Preset>(
+               {{"quick", Preset::quick}, {"standard", Preset::standard}, {"full", Preset::full}})),
+       value_flag("-o,--out", "FILE", "Default runs/HOST-TIME.json; %h is the host, %r the task",
+                  options.out, parse_text),
+       value_flag("--rounds", "N", "Default 3, 5 or 7, by preset", options.rounds,
+                  integer_in(1, 1000)),
+       list_flag("--suites", "NAME[,NAME...]", "Only these executables, or gpu_stencil",
+                 options.suites, parse_text),
+       passed_on(options.marks, "--label", "NAME"),
+       passed_on(options.marks, "--tag", "KEY=VALUE", Flag::list),
+       passed_on(placement, "--threads", "N[,N...]", Flag::list),
+       passed_on(placement, "--cpus", "LIST"), passed_on(placement, "--pin", "spread|compact|none"),
+       passed_on(placement, "--smt", "", 0),
+       passed_on(placement, "--mem", "local|interleave|NODES"),
+       passed_on(placement, "--pages", "huge|small"), passed_on(placement, "--isa", "NAME"),
+       passed_on(placement, "--max-memory", "SIZE")}};
+}
+
+}  // namespace
+
+Subcommand run_subcommand(std::vector<std::string> words) {
+  const auto options = std::make_shared<RunOptions>(RunOptions{.command = std::move(words)});
+  options->command.front() = "nodebench";
+  return {run_command(*options), [options] { return run(*options); }};
+}
+
+}  // namespace nodebench::driver

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+namespace nodebench {
+
+/// Who stands behind a figure.
+enum class Origin {
+  measured,    ///< it is in a result file or a log
+  published,   ///< others measured and published it
+  data_sheet,  ///< the maker states it; usually a limit that no program reaches
+};
+
+/// "measured", "published" or "data-sheet".
+std::string to_string(Origin origin);
+
+/// One figure of a reference machine, as its source gives it.
+struct Published {
+  std::string key;     ///< of the headline that it stands beside; empty if there is none
+  std::string system;  ///< as the source names it
+  std::string metric;
+  double value = 0;
+  std::string unit;
+  Origin origin = Origin::published;
+  std::string scope;  ///< device, link, node, socket, core or cache
+  std::string tool;
+  std::string source;
+  std::string note;
+};
+
+}  // namespace nodebench

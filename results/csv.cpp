@@ -1,8 +1,12 @@
+#include "results/csv.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "common/text.hpp"
 #include "results/result_file.hpp"
 
 namespace nodebench {
@@ -10,13 +14,22 @@ namespace {
 
 std::string cell(const Json& value) {
   if (value.is_null()) return "";
-  if (!value.is_string()) return value.dump();
-  std::string quoted = "\"";
-  for (const char c : value.get<std::string>()) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return value.is_string() ? csv_text(value.get_ref<const std::string&>()) : value.dump();
 }
 
 }  // namespace
+
+std::string csv_text(std::string_view text) {
+  // Spreadsheets skip blanks before they look for a formula.
+  const bool is_formula = trim(text).find_first_of("=+-@") == 0;
+  std::string quoted = is_formula ? "\"'" : "\"";
+  for (const char c : printable(text)) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::string csv_number(std::optional<double> value) {
+  return value && std::isfinite(*value) ? fmt::format("{}", *value) : "";
+}
 
 std::string format_csv(const std::vector<Row>& rows) {
   std::vector<std::string> columns{

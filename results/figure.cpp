@@ -45,7 +45,7 @@ std::vector<Figure> summarise(const std::vector<Row>& rows) {
   for (const std::vector<Row>& group : group_by_case(rows)) {
     const auto failed = std::ranges::find_if(group, [](const Row& row) { return !!row.error; });
     if (failed != group.end()) {
-      figures.push_back({.name = failed->name, .error = failed->error});
+      figures.push_back({.name = failed->name, .error = failed->error, .tool = failed->tool});
       continue;
     }
     const Row medians = aggregate(group, median);
@@ -53,7 +53,8 @@ std::vector<Figure> summarise(const std::vector<Row>& rows) {
                        .samples = static_cast<int>(group.size()),
                        .seconds = medians.seconds,
                        .spread = aggregate(group, spread).seconds,
-                       .counters = medians.counters});
+                       .counters = medians.counters,
+                       .tool = group.front().tool});
   }
   return figures;
 }

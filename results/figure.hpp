@@ -19,7 +19,9 @@ struct Row {
   double cpu_seconds = 0;  ///< CPU time of the main thread; no figure is derived from it
   Counters counters{};
   std::optional<std::string> error{};
-  std::optional<int> round{};  ///< of `nodebench run`, from 1
+  std::optional<int> round{};  ///< from 1: of `nodebench run`, or the nth run in imported logs
+  std::string tool{};          ///< empty if nodebench measured it; see read.hpp
+  std::string label{};         ///< Google Benchmark's, from a foreign file
 };
 
 /// All the repetitions of one case, summarised by their medians.
@@ -30,6 +32,7 @@ struct Figure {
   double spread = 0;  ///< (slowest - fastest) / median
   Counters counters{};
   std::optional<std::string> error{};  ///< set if any repetition failed; then there is no figure
+  std::string tool{};                  ///< as Row::tool
 
   std::optional<double> counter(std::string_view key) const;
 };

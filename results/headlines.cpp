@@ -68,9 +68,9 @@ const std::vector<Rule> rules{
   {"gpu.triad", "GPU memory triad", bandwidth, "gpu/triad/", Footprint::memory},
   {"gpu.flops.f64", "GPU peak FP64", flops, "gpu/flops/type:f64/"},
   {"gpu.flops.f32", "GPU peak FP32", flops, "gpu/flops/type:f32/"},
-  {"gpu.h2d", "host to GPU", bandwidth, "gpu/h2d/memory:pinned/engine:copy/bytes:268435456/device:\\d"},
-  {"gpu.d2h", "GPU to host", bandwidth, "gpu/d2h/memory:pinned/engine:copy/bytes:268435456/device:\\d"},
-  {"gpu.peer", "GPU to GPU", bandwidth, "gpu/peer/write/engine:copy/access:on/ways:1/bytes:268435456/"},
+  {"gpu.h2d", "host to GPU", bandwidth, "gpu/h2d/memory:pinned/engine:copy/(bytes:268435456/)?device:\\d"},
+  {"gpu.d2h", "GPU to host", bandwidth, "gpu/d2h/memory:pinned/engine:copy/(bytes:268435456/)?device:\\d"},
+  {"gpu.peer", "GPU to GPU", bandwidth, "gpu/peer/write/engine:copy/access:on/ways:1/(bytes:268435456/)?device:"},
   {"gpu.stencil", "GPU stencil, out of cache", points, "stencil/gpu/type:f32/nx:1024/ny:1024/nz:64(?!\\d|.*/(operator|ranks):)"},
 };
 // clang-format on
@@ -84,6 +84,7 @@ using Levels = std::map<int, Level>;
 
 Levels levels_of(const Json& machine) {
   Levels levels;
+  if (!machine.contains("caches")) return levels;
   for (const Json& cache : machine.at("caches")) {
     Level& level = levels[cache.at("level")];
     level.bytes = std::max(level.bytes, cache.at("bytes").get<double>());
@@ -109,7 +110,7 @@ std::optional<double> misfit(const Figure& figure, Footprint wanted, const Level
   if (wanted == Footprint::memory) {
     const Level last = levels.empty() ? Level{} : levels.rbegin()->second;
     const double cache = figure.counter("cache_bytes").value_or(last.bytes * last.count);
-    return bytes >= 4 * cache ? std::optional(-bytes) : std::nullopt;
+    return bytes > 0 && bytes >= 4 * cache ? std::optional(-bytes) : std::nullopt;
   }
   const int number = 1 + static_cast<int>(wanted) - static_cast<int>(Footprint::l1);
   if (!levels.contains(number)) return {};

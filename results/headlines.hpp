@@ -18,7 +18,8 @@ struct Headline {
   Figure source;
 };
 
-/// Those that the figures give. `machine` is context.nodebench.machine, for its cache sizes.
+/// Those that the figures give. `machine` is context.nodebench.machine, for its cache sizes;
+/// null or empty for an imported file.
 std::vector<Headline> headlines(const std::vector<Figure>& figures, const Json& machine);
 
 /// context.nodebench.headlines.

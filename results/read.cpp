@@ -45,6 +45,8 @@ Row row_of(const Json& json) {
           .seconds = json.at("real_time").get<double>() / 1e9,
           .cpu_seconds = json.at("cpu_time").get<double>() / 1e9};
   if (json.value("error_occurred", false)) row.error = json.at("error_message").get<std::string>();
+  row.tool = json.value("tool", "");
+  row.label = json.value("label", "");
   if (json.contains("round")) row.round = json.at("round").get<int>();
   for (const auto& [key, value] : json.items()) {
     if (value.is_number() && !not_counters.contains(key)) row.counters[key] = value;

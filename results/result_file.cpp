@@ -30,6 +30,7 @@ void add_repetitions(Json& rows, const Json& common, const std::vector<Row>& rep
     Json json = common;
     json["repetition_index"] = index++;
     if (row.round) json["round"] = *row.round;
+    if (!row.label.empty()) json["label"] = row.label;
     if (row.error) json.update({{"error_occurred", true}, {"error_message", *row.error}});
     add_measurements(json, row, 1e9);
     rows.push_back(std::move(json));
@@ -61,13 +62,14 @@ Json benchmark_rows(const std::vector<Row>& rows) {
   int family = 0;
   for (const std::vector<Row>& group : group_by_case(rows)) {
     // "threads" are the library's own, of which there is one; ours are in cpu_threads.
-    const Json common{{"name", group.front().name},
-                      {"family_index", family++},
-                      {"per_family_instance_index", 0},
-                      {"run_name", group.front().name},
-                      {"run_type", "iteration"},
-                      {"repetitions", group.size()},
-                      {"threads", 1}};
+    Json common{{"name", group.front().name},
+                {"family_index", family++},
+                {"per_family_instance_index", 0},
+                {"run_name", group.front().name},
+                {"run_type", "iteration"},
+                {"repetitions", group.size()},
+                {"threads", 1}};
+    if (!group.front().tool.empty()) common["tool"] = group.front().tool;
     add_repetitions(all, common, group);
     const bool failed = std::ranges::any_of(group, [](const Row& row) { return !!row.error; });
     if (group.size() > 1 && !failed) add_aggregates(all, common, group);

@@ -10,9 +10,10 @@ from pairs import hold
 # Each module's contests() is empty when its peer is not on PATH.
 import gtbench
 import likwid
+import multichase
 import osu
 
-PEERS = [gtbench, likwid, osu]
+PEERS = [gtbench, likwid, multichase, osu]
 
 
 def main() -> int:

@@ -40,6 +40,11 @@ def our_figure(command: Sequence[str | Path], counter: str) -> float:
     return statistics.median(float(row[counter]) for row in rows if row["run_type"] == "iteration")
 
 
+def cache_bytes(level: int) -> int:
+    caches = json.loads(output_of([BIN / "node_topo", "--json"]))["machine"]["caches"]
+    return next(int(cache["bytes"]) for cache in caches if cache["level"] == level)
+
+
 def hold(contest: Contest, pairs: int) -> bool:
     """Run the pairs, print one line, and say whether the median ratio keeps its bounds."""
     results = [(contest.ours(), contest.theirs()) for _ in range(pairs)]

@@ -1,2 +1,2 @@
-nodebench_suite(cache_sweep chain.cpp latency.cpp plan.cpp)
+nodebench_suite(cache_sweep core_to_core.cpp loaded_latency.cpp plan.cpp tlb.cpp)
 target_link_libraries(cache_sweep_lib PUBLIC membw_lib)

@@ -1,17 +1,29 @@
 #include "cache/plan.hpp"
+#include "common/units.hpp"
 
 int main(int argc, char** argv) {
   using namespace nodebench;
   cache::Options options;
   const Flags flags{
+      switch_flag("--curves", "Bandwidth and latency against footprint", options.curves),
       value_flag("--min", "SIZE", "Smallest footprint; default 4KiB", options.min, parse_size),
       value_flag("--max", "SIZE", "Largest footprint; default well past the last cache",
                  options.max, parse_size),
       value_flag("--points-per-octave", "N", "Footprints for each doubling; default 2",
                  options.points_per_octave, integer_in(1, 64)),
+      switch_flag("--tlb", "TLB reach with small and huge pages", options.tlb),
+      switch_flag("--loaded-latency", "Latency while the other threads load memory",
+                  options.loaded_latency),
+      switch_flag("--core-to-core", "Latency between pairs of CPUs", options.core_to_core),
+      value_flag("--core-pairs", "N",
+                 "At most so many at each distance; default 32 on over 32 CPUs", options.core_pairs,
+                 integer_in(1, 100000)),
   };
-  return run_suite({.command = {"cache_sweep", "Bandwidth and latency against footprint.", flags},
-                    .plan = [&](const Setup& setup) { return cache::plan(options, setup); },
-                    .min_time = 0.02},
-                   argc, argv);
+  return run_suite(
+      {.command = {"cache_sweep",
+                   "Caches, TLBs and latencies: every part, or those whose flags are given.",
+                   flags},
+       .plan = [&](const Setup& setup) { return cache::plan(options, setup); },
+       .min_time = 0.02},
+      argc, argv);
 }

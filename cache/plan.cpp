@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
-#include "cache/latency.hpp"
+#include "cache/core_to_core.hpp"
+#include "cache/loaded_latency.hpp"
+#include "cache/tlb.hpp"
+#include "common/units.hpp"
+#include "membw/footprint.hpp"
+#include "membw/latency.hpp"
 #include "membw/plan.hpp"
 #include "membw/stream.hpp"
 
@@ -14,15 +18,16 @@ namespace {
 
 using membw::Op;
 
-/// By default up to the first power of two that is at least 7 times the cache in use.
 std::vector<std::uint64_t> footprints(const Options& options, const Setup& setup,
                                       const Placement& placement, Plan& plan) {
-  const auto past_the_caches = [&] {
-    const std::uint64_t cache = membw::cache_in_use(setup.topology, placement.cpus, plan.warnings);
-    return std::max(options.min, std::bit_ceil(7 * cache));
-  };
-  return octave_grid(options.min, options.max ? *options.max : past_the_caches(),
-                     options.points_per_octave, 2 * kib);
+  const std::uint64_t min = options.min.value_or(4 * kib);
+  if (min < kib)
+    throw UsageError(fmt::format("--min: {} is under the least footprint, 1 KiB", min));
+  const std::uint64_t max =
+      options.max
+          ? *options.max
+          : std::max(min, membw::past_the_caches(setup.topology, placement.cpus, plan.warnings));
+  return octave_grid(min, max, options.points_per_octave.value_or(2), 2 * kib);
 }
 
 void add_bandwidth(const Options& options, const Setup& setup, const char* scope,
@@ -37,20 +42,28 @@ void add_bandwidth(const Options& options, const Setup& setup, const char* scope
   }
 }
 
-}  // namespace
-
-Plan plan(const Options& options, const Setup& setup) {
-  if (options.min < kib) {
-    throw UsageError(fmt::format("--min: {} is under the least footprint, 1 KiB", options.min));
-  }
-  Plan plan;
+void add_curves(const Options& options, const Setup& setup, Plan& plan) {
   const NamedPlacement& core = setup.one_core;
   for (const std::uint64_t bytes : footprints(options, setup, core.placement, plan)) {
-    plan.cases.push_back(latency_case(fmt::format("cache/latency/bytes:{}{}", bytes, core.keys),
-                                      bytes, setup.topology, core.placement));
+    plan.cases.push_back(
+        membw::latency_case(fmt::format("cache/latency/bytes:{}{}", bytes, core.keys), bytes,
+                            setup.topology, core.placement));
   }
   add_bandwidth(options, setup, "core", core, plan);
   for (const NamedPlacement& team : setup.teams) add_bandwidth(options, setup, "node", team, plan);
+}
+
+}  // namespace
+
+Plan plan(const Options& options, const Setup& setup) {
+  const bool curves = options.curves || options.min || options.max || options.points_per_octave;
+  const bool pairs = options.core_to_core || options.core_pairs;
+  const bool all = !curves && !pairs && !options.tlb && !options.loaded_latency;
+  Plan plan{.conclude = membw::conclude};
+  if (all || curves) add_curves(options, setup, plan);
+  if (all || options.tlb) add_tlb_cases(setup, plan);
+  if (all || options.loaded_latency) add_loaded_latency_cases(setup, plan);
+  if (all || pairs) add_core_to_core_cases(options.core_pairs, setup, plan);
   return plan;
 }
 

@@ -3,15 +3,22 @@
 #include <cstdint>
 #include <optional>
 
-#include "common/units.hpp"
 #include "harness/suite.hpp"
 
 namespace nodebench::cache {
 
+/// Any option of a part chooses that part. Without any, it is all of them.
 struct Options {
-  std::uint64_t min = 4 * kib;
+  bool curves = false;
+  std::optional<std::uint64_t> min{};
   std::optional<std::uint64_t> max{};
-  int points_per_octave = 2;
+  std::optional<int> points_per_octave{};
+
+  bool tlb = false;
+  bool loaded_latency = false;
+
+  bool core_to_core = false;
+  std::optional<int> core_pairs{};
 };
 
 Plan plan(const Options& options, const Setup& setup);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "results/noise.hpp"
 #include "results/read.hpp"
 
 namespace nodebench::driver {
@@ -42,7 +43,11 @@ void merge_result(const Json& result, int round, Json& context, std::vector<Row>
   const Json& theirs = result.at("context").at("nodebench");
   add_missing_keys(ours, theirs);
   for (const Json& skip : theirs.at("skipped")) add_once(ours["skipped"], skip);
-  for (const Json& warning : theirs.at("warnings")) add_once(ours["warnings"], warning);
+  for (const Json& warning : theirs.at("warnings")) {
+    // These judge the repetitions, and are drawn anew from those of all rounds.
+    const std::string code = warning.at("code");
+    if (!code.starts_with(noise_code) && code != "slow_domain") add_once(ours["warnings"], warning);
+  }
   for (const Json& team : theirs.at("thread_cpus")) merge_thread_cpus(ours["thread_cpus"], team);
 }
 

@@ -24,18 +24,6 @@ int ranks_for(Preset preset, const Json& node) {
   return std::min(cores, 2 * std::max(last_caches, nodes));
 }
 
-/// Open MPI and MPICH's Hydra take the same words. The ranks divide our CPU mask themselves.
-std::vector<std::string> launcher_for(const std::string& mpiexec, int ranks) {
-  // Seeing a Slurm job, a launcher would go by its nodes and its count of tasks instead.
-  std::vector<std::string> words = split("env -u SLURM_JOBID -u SLURM_NODELIST", " ");
-  if (geteuid() == 0) {
-    words.insert(words.end(), {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"});
-  }
-  words.insert(words.end(), {mpiexec, "-host", fmt::format("localhost:{}", ranks), "-n",
-                             std::to_string(ranks), "--bind-to", "none"});
-  return words;
-}
-
 std::optional<std::string> obstacle(const Json& node, const std::string& mpiexec, int ranks) {
   if (const Json& launcher = node.at("launch").at("launcher"); launcher.is_string()) {
     return fmt::format("{0} started this run, and launchers do not nest; run `{0} -n N mpi_bench`",
@@ -51,14 +39,26 @@ std::optional<std::string> obstacle(const Json& node, const std::string& mpiexec
 
 }  // namespace
 
+/// Open MPI and MPICH's Hydra take the same words. The ranks divide our CPU mask themselves.
+std::vector<std::string> mpi_launcher(int ranks) {
+  // Seeing a Slurm job, a launcher would go by its nodes and its count of tasks instead.
+  std::vector<std::string> words = split("env -u SLURM_JOBID -u SLURM_NODELIST", " ");
+  if (geteuid() == 0) {
+    words.insert(words.end(), {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"});
+  }
+  words.insert(words.end(), {NODEBENCH_MPIEXEC, "-host", fmt::format("localhost:{}", ranks), "-n",
+                             std::to_string(ranks), "--bind-to", "none"});
+  return words;
+}
+
 Invocation mpi_invocation(Preset preset, const Json& node) {
   const std::string mpiexec = NODEBENCH_MPIEXEC;
   constexpr std::array arguments{
       "--benchmark_filter=^mpi/(latency|bandwidth)/ --benchmark_min_time=0.002", "",
       "--min 0 --points-per-octave 2"};
   const int ranks = ranks_for(preset, node);
-  return {"mpi_bench", split(arguments[static_cast<std::size_t>(preset)], " "),
-          launcher_for(mpiexec, ranks), obstacle(node, mpiexec, ranks)};
+  return {"mpi_bench", split(arguments[static_cast<std::size_t>(preset)], " "), ranks,
+          obstacle(node, mpiexec, ranks)};
 }
 
 }  // namespace nodebench::driver

@@ -8,4 +8,7 @@ namespace nodebench::driver {
 /// skipped if a launcher started us, if that launcher is missing, or with only one core.
 Invocation mpi_invocation(Preset preset, const Json& node);
 
+/// The words that start so many ranks on this host.
+std::vector<std::string> mpi_launcher(int ranks);
+
 }  // namespace nodebench::driver

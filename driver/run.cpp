@@ -4,20 +4,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "common/error.hpp"
-#include "common/flags.hpp"
 #include "common/output_file.hpp"
 #include "common/progress.hpp"
 #include "common/signals.hpp"
 #include "common/text.hpp"
 #include "driver/merge.hpp"
 #include "driver/process.hpp"
+#include "driver/round.hpp"
+#include "driver/scratch.hpp"
 #include "results/headlines.hpp"
+#include "results/insights.hpp"
+#include "results/noise.hpp"
 #include "results/read.hpp"
 #include "results/result_file.hpp"
 #include "results/summary.hpp"
@@ -26,48 +26,6 @@ namespace nodebench::driver {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
-
-/// A temporary folder for what the suites write.
-class Scratch {
- public:
-  Scratch() {
-    std::string pattern = environment_text("TMPDIR").value_or("/tmp") + "/nodebench-XXXXXX";
-    if (!mkdtemp(pattern.data())) {
-      throw std::runtime_error(
-          fmt::format("cannot create {}: {}; set TMPDIR", pattern, std::strerror(errno)));
-    }
-    folder_ = pattern;
-  }
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-
-  fs::path operator/(const char* name) const { return folder_ / name; }
-
- private:
-  fs::path folder_;
-};
-
-Words joined(std::initializer_list<Words> parts) {
-  Words all;
-  for (const Words& part : parts) all.insert(all.end(), part.begin(), part.end());
-  return all;
-}
-
-/// What a process said on stderr, from its first error on if it names one.
-std::string last_words(const fs::path& errors) {
-  std::ostringstream stream;
-  stream << std::ifstream(errors).rdbuf();
-  const std::string text = stream.str();
-  constexpr std::string_view mark = ": error: ";
-  const std::size_t error = text.find(mark);
-  return fmt::format("{:.1000}",
-                     trim(text.substr(error == std::string::npos ? 0 : error + mark.size())));
-}
 
 std::string output_path(const RunOptions& options) {
   const Task task = current_task();
@@ -94,11 +52,11 @@ struct Merged {
 
 class Run {
  public:
-  explicit Run(const RunOptions& options)
-      : options_(options), path_(output_path(options)), file_(path_) {}
+  Run(const RunOptions& options, Json node)
+      : options_(options), node_(std::move(node)), path_(output_path(options)), file_(path_) {}
 
   Outcome execute() {
-    const int rounds = options_.rounds.value_or(rounds_of(options_.preset));
+    const int rounds = options_.round_count();
     std::vector<Invocation> round_plan = prepare(rounds);
     for (int round = 1; round <= rounds; ++round) {
       for (Invocation& invocation : round_plan) {
@@ -114,24 +72,7 @@ class Run {
   }
 
  private:
-  Outcome spawn(const Words& command, bool alone, const std::function<void()>& tick = {}) {
-    const Outcome outcome =
-        run_process({command, scratch_ / "stdout", scratch_ / "stderr", alone}, tick);
-    if (outcome.interruption != 0) outcome_.interruption = outcome.interruption;
-    return outcome;
-  }
-
-  /// node_topo checks the flags, and alone sees the launcher, whose tasks share the host's memory.
   std::vector<Invocation> prepare(int rounds) {
-    const Words command =
-        joined({{program_path("node_topo"), "--json"}, options_.placement, options_.marks});
-    const Outcome outcome = spawn(command, false);
-    if (outcome.interruption != 0) return {};
-    if (outcome.status == 2) throw UsageError(last_words(scratch_ / "stderr"));
-    if (outcome.status != 0) throw std::runtime_error(last_words(scratch_ / "stderr"));
-    const Json node = Json::parse(std::ifstream(scratch_ / "stdout"));
-    max_memory_ = "--max-memory=" + node.at("launch").at("max_memory_bytes").dump();
-
     merged_.context = {{"executable", "nodebench"},
                        {"nodebench",
                         {{"schema", schema_version},
@@ -140,50 +81,29 @@ class Run {
                          {"rounds", rounds},
                          {"partial", true},
                          {"headlines", Json::array()},
-                         {"launch", node.at("launch")},
-                         {"warnings", node.at("warnings")}}}};
-    std::vector<Invocation> all = invocations(options_.preset, node);
-    keep_chosen(all);
-    for (Invocation& invocation : all) {
-      if (!fs::exists(program_path(invocation.program))) invocation.skip = "it was not built";
+                         {"launch", node_.at("launch")},
+                         {"warnings", node_.at("warnings")}}}};
+    std::vector<Invocation> all = plan_round(options_, node_);
+    for (const Invocation& invocation : all) {
       if (!invocation.skip) continue;
-      merged_.note("skipped", {{"name", invocation.program}, {"reason", *invocation.skip}});
+      merged_.note("skipped", {{"name", invocation.name}, {"reason", *invocation.skip}});
     }
     return all;
-  }
-
-  void keep_chosen(std::vector<Invocation>& all) const {
-    Words names;
-    for (const Invocation& invocation : all) {
-      if (std::ranges::count(names, invocation.name) == 0) names.push_back(invocation.name);
-    }
-    Words chosen;
-    for (const std::string& name : options_.suites)
-      chosen.push_back(names[find_choice(name, names)]);
-    std::erase_if(all, [&](const Invocation& invocation) {
-      return !chosen.empty() && std::ranges::count(chosen, invocation.name) == 0;
-    });
   }
 
   void run_suite(Invocation& invocation, int round) {
     const fs::path result = scratch_ / "result.json";
     fs::remove(result);
-    Words placement = options_.placement;
-    if (!invocation.launcher.empty()) {  // it has a rank in place of each thread
-      std::erase_if(placement, [](const auto& word) { return word.starts_with("--threads="); });
-    }
-    const Words command = joined({invocation.launcher,
-                                  {program_path(invocation.program)},
-                                  invocation.arguments,
-                                  placement,
-                                  options_.marks,
-                                  {max_memory_, "--benchmark_out=" + result.string()}});
-    const Outcome outcome = spawn(command, true, [&] {
-      if (!fs::exists(result)) return;
-      Merged so_far = merged_;
-      merge_result(read_result(result), round, so_far.context, so_far.rows);
-      checkpoint(so_far);
-    });
+    const auto command = command_of(invocation, {"--benchmark_out=" + result.string()});
+    const Outcome outcome =
+        run_process({command, scratch_ / "stdout", scratch_ / "stderr", true}, [&] {
+          if (!fs::exists(result)) return;
+          Merged so_far = merged_;
+          merge_result(read_result(result), round, so_far.context, so_far.rows);
+          checkpoint(so_far);
+        });
+
+    if (outcome.interruption != 0) outcome_.interruption = outcome.interruption;
 
     bool whole = false;
     if (fs::exists(result)) {
@@ -203,7 +123,9 @@ class Run {
   bool save(Merged& merged) const {
     if (!merged.started() || (file_.existed() && !merged.measured())) return false;
     Json& ours = merged.context["nodebench"];
-    ours["headlines"] = describe_headlines(headlines(summarise(merged.rows), ours.at("machine")));
+    const std::vector<Figure> figures = summarise(merged.rows);
+    ours["headlines"] = describe_headlines(headlines(figures, ours.at("machine")));
+    store_cache_levels(figures, ours);
     file_.save(format_json(merged.context, merged.rows));
     return true;
   }
@@ -216,6 +138,15 @@ class Run {
     }
   }
 
+  /// What only all rounds together can tell.
+  void conclude() {
+    const Json& machine = merged_.context["nodebench"].at("machine");
+    for (const auto& warnings :
+         {memory_system(summarise(merged_.rows), machine).warnings, explain_noise(merged_.rows)}) {
+      for (const Json& warning : describe_warnings(warnings)) merged_.note("warnings", warning);
+    }
+  }
+
   void finish() {
     if (!merged_.started()) {
       if (outcome_.interruption != 0) return;
@@ -224,6 +155,7 @@ class Run {
                                to_text(ours.value("skipped", ours.at("warnings"))));
     }
     merged_.context["nodebench"]["partial"] = outcome_.interruption != 0;
+    conclude();
     const bool failed =
         std::ranges::any_of(merged_.rows, [](const Row& row) { return !!row.error; });
     if (failed || !merged_.measured()) outcome_.status = 1;
@@ -235,10 +167,10 @@ class Run {
   }
 
   const RunOptions& options_;
+  Json node_;
   std::string path_;
   OutputFile file_;
   Scratch scratch_;
-  std::string max_memory_;
   Merged merged_;
   Outcome outcome_;
 };
@@ -246,7 +178,7 @@ class Run {
 }  // namespace
 
 int run(const RunOptions& options) {
-  const Outcome outcome = Run(options).execute();
+  const Outcome outcome = Run(options, describe_node(options)).execute();
   if (outcome.interruption != 0) die_by(outcome.interruption);
   return outcome.status;
 }

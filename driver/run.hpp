@@ -16,9 +16,18 @@ struct RunOptions {
   std::vector<std::string> suites{};     ///< none: all
   std::vector<std::string> placement{};  ///< flags for node_topo and every suite
   std::vector<std::string> marks{};      ///< --label and --tag, for every suite
+  std::vector<std::string> sensors{};    ///< --counters, for every suite
+  bool plan = false;
+  std::optional<std::string> topology{};
+  bool json = false;  ///< print the plan so
+
+  int round_count() const { return rounds.value_or(rounds_of(preset)); }
 };
 
 /// `nodebench run`: returns the exit status.
 int run(const RunOptions& options);
+
+/// `nodebench run --plan`: prints each suite's cases and the time that they should take.
+int print_plan(const RunOptions& options);
 
 }  // namespace nodebench::driver

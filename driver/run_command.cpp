@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "common/error.hpp"
 #include "driver/run.hpp"
 #include "driver/subcommands.hpp"
 
@@ -38,7 +39,24 @@ Command run_command(RunOptions& options) {
        passed_on(placement, "--smt", "", 0),
        passed_on(placement, "--mem", "local|interleave|NODES"),
        passed_on(placement, "--pages", "huge|small"), passed_on(placement, "--isa", "NAME"),
-       passed_on(placement, "--max-memory", "SIZE")}};
+       passed_on(placement, "--max-memory", "SIZE"),
+       passed_on(options.sensors, "--counters", "", 0),
+       switch_flag("--plan", "Print the suites and their estimated duration; measure nothing",
+                   options.plan),
+       value_flag("--topology", "FILE", "With --plan: plan for the machine of this hwloc XML",
+                  options.topology, parse_text),
+       value_flag("--format,--benchmark_format", "text|json", "Of --plan; default text",
+                  options.json,
+                  one_of<bool>({{"text", false}, {"console", false}, {"json", true}}))}};
+}
+
+int run_or_plan(RunOptions options) {
+  if (options.topology) options.placement.push_back("--topology=" + *options.topology);
+  if (options.plan) return print_plan(options);
+  if (options.topology)
+    throw UsageError("--topology describes another machine, so it needs --plan");
+  if (options.json) throw UsageError("--format json needs --plan; a run saves its JSON to --out");
+  return run(options);
 }
 
 }  // namespace
@@ -46,7 +64,7 @@ Command run_command(RunOptions& options) {
 Subcommand run_subcommand(std::vector<std::string> words) {
   const auto options = std::make_shared<RunOptions>(RunOptions{.command = std::move(words)});
   options->command.front() = "nodebench";
-  return {run_command(*options), [options] { return run(*options); }};
+  return {run_command(*options), [options] { return run_or_plan(*options); }};
 }
 
 }  // namespace nodebench::driver

@@ -5,6 +5,7 @@
 
 #include "common/error.hpp"
 #include "driver/subcommands.hpp"
+#include "results/insights.hpp"
 #include "results/read.hpp"
 #include "results/summary.hpp"
 #include "results/table.hpp"
@@ -25,7 +26,11 @@ int show(const std::string& path, bool all) {
   try {
     const std::vector<Figure> figures = summarise(rows_of(result));
     const std::string summary = format_summary(result.at("context"), figures);
-    fmt::print("{}{}", all ? format_table(figures) + '\n' : "", summary);
+    if (all) {
+      const Json& machine = result.at("context").at("nodebench").at("machine");
+      fmt::print("{}\n{}", format_table(figures), memory_system(figures, machine).details);
+    }
+    fmt::print("{}", summary);
   } catch (const Json::exception& error) {
     throw damaged(error);
   } catch (const UsageError& error) {

@@ -36,11 +36,15 @@ std::vector<Suite> suites(const Json& node) {
   const int side = stencil_side(node);
   return {
       {"membw",
-       {"--scope node,socket,core --benchmark_filter=triad|read --benchmark_min_time=0.05",
-        "--scope node,socket,core", "--scope node,socket,core --type f64,f32"}},
+       {"--scope node,socket,core --kernels --peak-flops --benchmark_min_time=0.02 "
+        "--benchmark_filter=triad|read|flops",
+        "--scope node,socket,core --kernels --thread-sweep --numa-matrix --peak-flops --roofline "
+        "--benchmark_min_time=0.05",
+        "--scope node,socket,core --kernels --thread-sweep --numa-matrix --peak-flops --roofline "
+        "--per-domain --type f64,f32"}},
       {"cache_sweep",
        {"--points-per-octave 1 --benchmark_filter=latency|read --benchmark_min_time=0.01", "",
-        "--points-per-octave 4"}},
+        "--points-per-octave 4 --tlb --loaded-latency --core-to-core"}},
       {"stencil_sweep",
        {fmt::format("--min 64 --max {} --points-per-octave 1 --benchmark_min_time=0.05", side),
         fmt::format("--min 64 --max {}", 2 * side),

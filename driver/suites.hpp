@@ -17,7 +17,7 @@ int rounds_of(Preset preset);
 struct Invocation {
   std::string program;
   std::vector<std::string> arguments{};
-  std::vector<std::string> launcher{};  ///< the words before the program, if any
+  int ranks = 0;  ///< if an MPI launcher starts it
   std::optional<std::string> skip{};
   std::string name = program;  ///< for --suites
 };

@@ -48,7 +48,9 @@ Flags suite_flags(Options& options, const std::string& repetitions_alias) {
   Flags flags = setup_flags(options);
   flags.insert(
       flags.end(),
-      {switch_flag("--plan", "Print cases, CPUs, memory and skips; measure nothing", options.plan),
+      {switch_flag("--plan", "Print cases, CPUs, memory, skips and duration; measure nothing",
+                   options.plan),
+       switch_flag("--counters", "Count cycles, instructions and cache misses", options.counters),
        value_flag("--benchmark_filter", "REGEX", "Only cases that match; -REGEX for the others",
                   options.filter, parse_text),
        switch_flag("--benchmark_list_tests", "Print the names of the cases", options.list),

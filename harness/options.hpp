@@ -17,6 +17,7 @@ struct Options {
   std::optional<std::string> topology_file{};
   bool plan = false;
   bool list = false;
+  bool counters = false;
   std::optional<std::string> filter{};
   int repetitions = 5;
   double min_time = 0.1;

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <regex>
 #include <set>
 
 #include "common/text.hpp"
 #include "common/units.hpp"
+#include "harness/estimate.hpp"
 #include "results/result_file.hpp"
 #include "topo/limits.hpp"
 #include "topo/provenance.hpp"
@@ -83,24 +85,31 @@ void settle_plan(Plan& plan, const Setup& setup, const std::optional<std::string
   warn_of_conditions(plan, setup);
 }
 
-std::string format_plan(const std::vector<Case>& cases, Format format) {
-  if (format == Format::csv) throw UsageError("--plan prints console or json, not csv");
+std::string format_plan(const std::vector<Case>& cases, const Options& options) {
+  if (options.format == Format::csv) throw UsageError("--plan prints console or json, not csv");
   Json planned = Json::array();
   std::vector<std::vector<std::string>> lines{
       {"case", "threads", "CPUs", "memory nodes", "footprint"}};
+  double total = 0;
   for (const Case& c : cases) {
+    const double seconds = estimate_seconds(c, options.repetitions, options.min_time);
+    total += seconds;
     planned.push_back({{"name", c.name},
                        {"threads", c.placement.threads},
                        {"cpus", c.placement.cpus},
                        {"memory_nodes", c.placement.memory_nodes},
                        {"footprint_bytes", c.footprint_bytes},
+                       {"estimated_seconds", seconds},
                        {"skip", c.skip ? Json(*c.skip) : Json()}});
     lines.push_back({c.name, std::to_string(c.placement.threads), format_id_list(c.placement.cpus),
                      format_id_list(c.placement.memory_nodes), format_bytes(c.footprint_bytes),
                      c.skip ? "skipped: " + *c.skip : ""});
   }
-  return format == Format::json ? to_text({{"cases", planned}}) + '\n'
-                                : format_columns(lines, "lrllrl");
+  if (options.format == Format::json) {
+    return to_text({{"estimated_seconds", total}, {"cases", planned}}) + '\n';
+  }
+  return format_columns(lines, "lrllrl") +
+         fmt::format("Estimated duration: {:.0f} s\n", std::ceil(total));
 }
 
 }  // namespace nodebench

@@ -14,6 +14,6 @@ namespace nodebench {
 void settle_plan(Plan& plan, const Setup& setup, const std::optional<std::string>& filter);
 
 /// What --plan prints.
-std::string format_plan(const std::vector<Case>& cases, Format format);
+std::string format_plan(const std::vector<Case>& cases, const Options& options);
 
 }  // namespace nodebench

@@ -7,13 +7,14 @@
 #include <utility>
 
 #include "harness/context.hpp"
+#include "results/noise.hpp"
 #include "results/result_file.hpp"
 #include "results/table.hpp"
 
 namespace nodebench {
 
 Report::Report(std::string program, const std::vector<std::string>& command, const Options& options,
-               const Setup& setup, const Plan& plan)
+               const Setup& setup, const Plan& plan, const std::string& energy_status)
     : program_(std::move(program)), options_(options), plan_(plan) {
   if (options.out) {
     // Ranks that measure together make one result.
@@ -21,6 +22,7 @@ Report::Report(std::string program, const std::vector<std::string>& command, con
     file_.emplace(expand_output_path(*options.out, task, host_name()));
   }
   context_ = std::make_shared<Json>(make_context(command, options, setup));
+  (*context_)["nodebench"]["cpu_energy"] = energy_status;
   if (plan.describe) plan.describe((*context_)["nodebench"]);
 
   for (const Warning& warning : plan.warnings) warn(warning);
@@ -96,10 +98,13 @@ std::string Report::render(Format format, bool partial) {
   const Conclusion conclusion = plan_.conclude ? plan_.conclude(figures, ours) : Conclusion{};
   if (finished_) {  // an earlier conclusion may not hold for the whole run
     for (const Warning& warning : conclusion.warnings) warn(warning);
+    for (const Warning& warning : explain_noise(rows_)) warn(warning);
   }
   if (format == Format::csv) return format_csv(rows_);
   if (format == Format::console) {
-    return (conclusion.replaces_table ? "" : format_table(figures)) + conclusion.text +
+    const std::string energy =
+        fmt::format("CPU energy: {}.\n", ours["cpu_energy"].get<std::string>());
+    return (conclusion.replaces_table ? "" : format_table(figures) + energy) + conclusion.text +
            (partial ? "Partial: the run was stopped before its end.\n" : "");
   }
 

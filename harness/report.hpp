@@ -20,7 +20,7 @@ class Report {
  public:
   /// Throws UsageError if the output file could not be written.
   Report(std::string program, const std::vector<std::string>& command, const Options& options,
-         const Setup& setup, const Plan& plan);
+         const Setup& setup, const Plan& plan, const std::string& energy_status);
 
   void add(const Measurement& measurement);
 

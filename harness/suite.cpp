@@ -6,6 +6,7 @@
 
 #include "common/progress.hpp"
 #include "harness/measure.hpp"
+#include "harness/observe.hpp"
 #include "harness/options.hpp"
 #include "harness/plan.hpp"
 #include "harness/report.hpp"
@@ -19,7 +20,7 @@ void print_plan(const std::string& program, const Plan& plan, const Options& opt
     for (const Case& c : plan.cases) fmt::print("{}\n", c.name);
     return;
   }
-  fmt::print("{}", format_plan(plan.cases, options.format));
+  fmt::print("{}", format_plan(plan.cases, options));
   for (const Warning& warning : plan.warnings) print_warning(program, warning);
 }
 
@@ -70,11 +71,19 @@ int run(const Suite& suite, int argc, const char* const* argv, World& world, Sig
   }
   if (plan.instead) return plan.instead();
 
+  Sensors sensors;
+  if (options.counters) {
+    const std::string& refusal = sensors.counters.emplace(hardware_events()).refusal();
+    if (!refusal.empty()) plan.warnings.push_back({"no_counters", refusal});
+  }
+  for (Case& c : plan.cases) c = observed(std::move(c), sensors);
+
   std::unique_ptr<Report> report;
   world.together([&] {
     if (world.rank() != 0) return;
     const std::vector<std::string> words(argv, argv + argc);
-    report = std::make_unique<Report>(program, words, options, setup, plan);
+    report =
+        std::make_unique<Report>(program, words, options, setup, plan, sensors.energy.status());
   });
   const auto save_partial = [&] {
     show_progress("");

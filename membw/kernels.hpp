@@ -14,6 +14,8 @@ enum class Op { copy, scale, add, triad, write, read, dot };
 enum class Type { f32, f64 };
 enum class Stores { regular, streaming };
 
+constexpr std::size_t size_of(Type type) { return type == Type::f32 ? 4 : 8; }
+
 struct Kernel {
   Op op;
   std::string_view name;

@@ -14,6 +14,18 @@ int main(int argc, char** argv) {
       list_flag(
           "--scope", "node|socket|core", "Which threads measure; default node", options.scopes,
           one_of<Scope>({{"node", Scope::node}, {"socket", Scope::socket}, {"core", Scope::core}})),
+      switch_flag("--kernels",
+                  "The streaming kernels; default unless one of the following is given",
+                  options.kernels),
+      switch_flag("--thread-sweep", "Triad against cores: spread and compact, with and without SMT",
+                  options.thread_sweep),
+      switch_flag("--numa-matrix", "Triad and latency from each NUMA node's CPUs to each memory",
+                  options.numa_matrix),
+      switch_flag("--per-domain", "Triad of each core, L3 domain and NUMA node alone",
+                  options.per_domain),
+      switch_flag("--peak-flops", "FP64 and FP32 peak of each SIMD target, on all cores and one",
+                  options.peak_flops),
+      switch_flag("--roofline", "Flops against arithmetic intensity", options.roofline),
   };
   return run_suite({.command = {"membw", "Memory bandwidth of STREAM-style kernels.", flags},
                     .plan = [&](const Setup& setup) { return membw::plan(options, setup); }},

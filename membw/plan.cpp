@@ -5,128 +5,179 @@
 #include <algorithm>
 
 #include "common/units.hpp"
+#include "membw/flops.hpp"
+#include "membw/footprint.hpp"
+#include "membw/latency.hpp"
 #include "membw/stream.hpp"
 
 namespace nodebench::membw {
 namespace {
 
-// Footprints, as multiples of the cache in use. By default every kernel has that of a triad under
-// STREAM's rule of four for each array: with less, a cache that resists thrashing inflates `read`.
-constexpr std::uint64_t default_multiple = 12;
-constexpr std::uint64_t least_multiple = 4;
-// Hypervisors and firmware may not report the outermost cache.
-constexpr std::uint64_t hidden_cache_guard = 384 * mib;
-
-struct ScopedTeam {
-  Placement placement;
-  std::string scope_key;
-  std::string keys;
-};
-
-/// The part of `team` on its first socket.
-Placement first_socket(const Setup& setup, const Placement& team) {
-  const int package = setup.topology.cpu(team.cpus.front()).package;
-  PlacementOptions options = setup.placement_options;
-  options.cpus = team.cpus;
-  std::erase_if(*options.cpus, [&](int id) { return setup.topology.cpu(id).package != package; });
-  if (options.cpus == team.cpus) return team;
-  options.threads =
-      std::max<int>(1, static_cast<int>(team.threads * options.cpus->size() / team.cpus.size()));
-  return place(setup.topology, setup.launch, options);
+template <class T>
+std::vector<T> given_or(const std::vector<T>& given, std::vector<T> usual) {
+  return given.empty() ? usual : given;
 }
 
-std::vector<ScopedTeam> teams_of(const std::vector<Scope>& scopes, const Setup& setup) {
-  const auto wanted = [&](Scope scope) { return std::ranges::count(scopes, scope) > 0; };
-  std::vector<ScopedTeam> teams;
-  for (const auto& [placement, keys] : setup.teams) {
-    if (wanted(Scope::node)) teams.push_back({placement, "", keys});
-    const Placement socket = first_socket(setup, placement);
-    const bool measured_as_node = wanted(Scope::node) && socket.cpus == placement.cpus;
-    if (wanted(Scope::socket) && !measured_as_node)
-      teams.push_back({socket, "/scope:socket", keys});
-  }
-  if (wanted(Scope::core)) {
-    teams.push_back({setup.one_core.placement, "/scope:core", setup.one_core.keys});
-  }
-  return teams;
-}
+class Planner {
+ public:
+  Planner(const Options& options, const Setup& setup)
+      : options_(options), setup_(setup), types_(given_or(options.types, {Type::f64})) {}
 
-/// Smaller than the default where memory is short, but never so small that the cache is measured:
-/// the harness then skips the case for the memory that it needs.
-std::uint64_t default_footprint(std::uint64_t cache, const Setup& setup, Plan& plan) {
-  const std::uint64_t wanted = round_up(default_multiple * cache, 6 * mib);
-  const std::uint64_t fitting = setup.max_memory / (6 * mib) * (6 * mib);
-  if (wanted <= fitting) return std::max(wanted, std::min(hidden_cache_guard, fitting));
-  if (fitting < least_multiple * cache) return round_up(least_multiple * cache, 6 * mib);
-  add_warning(plan.warnings,
-              {"arrays_shrunk",
-               fmt::format("the arrays take {} instead of {} to fit in memory, so the {} of cache "
-                           "may inflate the figures; raise --max-memory if there is more",
-                           format_bytes(fitting), format_bytes(wanted), format_bytes(cache))});
-  return fitting;
-}
-
-std::string case_name(const Stream& stream, const Options& options, const ScopedTeam& team) {
-  const Kernel& kernel = kernel_of(stream.op);
-  std::string name = fmt::format("membw/{}", kernel.name);
-  if (kernel.stores > 0) {
-    name += stream.stores == Stores::regular ? "/stores:regular" : "/stores:streaming";
-  }
-  name += team.scope_key;
-  if (stream.type == Type::f32) name += "/type:f32";
-  if (options.size) name += fmt::format("/size:{}", *options.size);
-  return name + team.keys;
-}
-
-void add_cases(const Options& options, const Setup& setup, const ScopedTeam& team, Type type,
-               Plan& plan) {
-  const std::uint64_t cache = cache_in_use(setup.topology, team.placement.cpus, plan.warnings);
-  const std::uint64_t footprint = options.size ? 0 : default_footprint(cache, setup, plan);
-  if (options.size && *options.size < least_multiple * cache) {
-    add_warning(plan.warnings,
-                {"arrays_in_cache",
-                 fmt::format("--size {} is under 4 times the {} of cache in use, so the figures "
-                             "are not those of memory; leave --size out to measure memory",
-                             format_bytes(*options.size), format_bytes(cache))});
-  }
-  for (const Kernel& kernel : kernels) {
-    for (const Stores stores : {Stores::regular, Stores::streaming}) {
-      if (stores == Stores::streaming && kernel.stores == 0) continue;
-      const Stream stream{kernel.op, type, stores, setup.isa,
-                          options.size.value_or(footprint / kernel.arrays())};
-      Case c = stream_case(case_name(stream, options, team), stream, team.placement);
-      if (stores == Stores::regular && kernel.stores > 0) {
-        // A regular store first reads its line from memory, unless the CPU sees that it need not.
-        c.rates["traffic_bytes_per_second"] = c.bytes + c.bytes / kernel.arrays();
+  void add_kernels() {
+    for (const NamedTeam& team : scoped_teams(given_or(options_.scopes, {Scope::node}), setup_)) {
+      for (const Type type : types_) {
+        for (const Kernel& kernel : kernels) {
+          add_stream(kernel, Stores::regular, type, team);
+          if (kernel.stores > 0) add_stream(kernel, Stores::streaming, type, team);
+        }
       }
-      plan.cases.push_back(std::move(c));
     }
   }
-}
+
+  /// The best triad of the SIMD target, for teams that mean something only when pinned.
+  void add_triads(const std::vector<NamedTeam>& teams) {
+    const Stores stores = setup_.isa == Isa::compiler ? Stores::regular : Stores::streaming;
+    for (const Type type : types_) {
+      for (const NamedTeam& team : teams) {
+        add_stream(kernel_of(Op::triad), stores, type, team);
+        skip_unless_placed(plan.cases.back());
+      }
+    }
+  }
+
+  void add_latencies(const std::vector<NamedTeam>& teams) {
+    for (const NamedTeam& team : teams) {
+      const std::uint64_t bytes =
+          options_.size ? *options_.size
+                        : past_the_caches(setup_.topology, team.placement.cpus, plan.warnings);
+      add(latency_case("membw/latency" + team.role + size_key() + team.keys, bytes, setup_.topology,
+                       team.placement),
+          team);
+      skip_unless_placed(plan.cases.back());
+    }
+  }
+
+  void add_peak_flops() {
+    std::vector<Isa> isas{setup_.isa};
+    if (!name_value(setup_.one_core.keys, "isa")) isas = available_isas();
+    for (const Isa isa : isas) {
+      if (isa == Isa::compiler && isa != setup_.isa) continue;
+      const std::string isa_key = isa == setup_.isa ? "" : "/isa:" + to_string(isa);
+      for (const NamedTeam& team :
+           scoped_teams(given_or(options_.scopes, {Scope::node, Scope::core}), setup_)) {
+        for (const Type type : given_or(options_.types, {Type::f64, Type::f32})) {
+          add(flops_case(
+                  fmt::format("membw/flops{}{}{}{}", team.role, type_key(type), team.keys, isa_key),
+                  {.type = type, .isa = isa}, team.placement),
+              team);
+        }
+      }
+    }
+  }
+
+  void add_roofline() {
+    for (const NamedTeam& team : scoped_teams(given_or(options_.scopes, {Scope::node}), setup_)) {
+      for (const Type type : types_) {
+        for (int fmas = 1; fmas <= 256; fmas *= 2) {
+          add(flops_case(fmt::format("membw/roofline/flops_per_element:{}{}", 2 * fmas,
+                                     ending(type, team)),
+                         {type, setup_.isa, fmas, array_bytes(1, team)}, team.placement),
+              team);
+        }
+      }
+    }
+  }
+
+  Plan plan;
+
+ private:
+  static const char* type_key(Type type) { return type == Type::f32 ? "/type:f32" : ""; }
+  std::string size_key() const {
+    return options_.size ? fmt::format("/size:{}", *options_.size) : "";
+  }
+  std::string ending(Type type, const NamedTeam& team) const {
+    return team.role + type_key(type) + size_key() + team.keys;
+  }
+
+  /// Filling the nodes that memory is bound to would get the process killed.
+  std::uint64_t room(const Placement& placement) const {
+    std::uint64_t bytes = 0;
+    for (const NumaNode& node : setup_.topology.nodes) {
+      if (placement.memory.kind == MemoryPolicy::Kind::bind &&
+          contains(placement.memory.nodes, node.id)) {
+        bytes += node.bytes / 5 * 4;
+      }
+    }
+    return bytes > 0 ? std::min(bytes, setup_.max_memory) : setup_.max_memory;
+  }
+
+  std::uint64_t array_bytes(int arrays, const NamedTeam& team) {
+    const std::uint64_t cache = cache_in_use(setup_.topology, team.placement.cpus, plan.warnings);
+    if (!options_.size)
+      return streaming_footprint(cache, room(team.placement), plan.warnings) / arrays;
+    if (*options_.size < least_multiple * cache) {
+      add_warning(plan.warnings,
+                  {"arrays_in_cache",
+                   fmt::format("--size {} is under 4 times the {} of cache in use, so the figures "
+                               "are not those of memory; leave --size out to measure memory",
+                               format_bytes(*options_.size), format_bytes(cache))});
+    }
+    return *options_.size;
+  }
+
+  void add(Case c, const NamedTeam& team) {
+    c.counters.insert(team.counters.begin(), team.counters.end());
+    plan.cases.push_back(std::move(c));
+  }
+
+  void add_stream(const Kernel& kernel, Stores stores, Type type, const NamedTeam& team) {
+    std::string name = fmt::format("membw/{}", kernel.name);
+    if (kernel.stores > 0)
+      name += stores == Stores::regular ? "/stores:regular" : "/stores:streaming";
+    Case c = stream_case(name + ending(type, team),
+                         {kernel.op, type, stores, setup_.isa, array_bytes(kernel.arrays(), team)},
+                         team.placement);
+    if (stores == Stores::regular && kernel.stores > 0) {
+      // A regular store first reads its line from memory, unless the CPU sees that it need not.
+      c.rates["traffic_bytes_per_second"] = c.bytes + c.bytes / kernel.arrays();
+    }
+    add(std::move(c), team);
+  }
+
+  void skip_unless_placed(Case& c) const {
+    if (setup_.placement_options.pin == Pin::none) {
+      c.skip = "it needs pinned threads; leave --pin none out";
+    } else if (c.placement.bind_memory && !setup_.launch.can_bind_memory) {
+      c.skip = "memory binding is denied here; in a container, allow it with --cap-add SYS_NICE";
+    } else if (c.footprint_bytes > room(c.placement)) {
+      c.skip = fmt::format("needs {} of memory, but {} may be used there",
+                           format_bytes(c.footprint_bytes), format_bytes(room(c.placement)));
+    }
+  }
+
+  const Options& options_;
+  const Setup& setup_;
+  std::vector<Type> types_;
+};
 
 }  // namespace
 
-std::uint64_t cache_in_use(const Topology& topology, const IdList& cpus,
-                           std::vector<Warning>& warnings) {
-  // Inner caches count too, since an L3 is often a victim cache that holds other lines than they.
-  std::uint64_t bytes = 0;
-  for (const Cache& cache : topology.caches) {
-    const auto in_use = [&](int cpu) { return contains(cpus, cpu); };
-    if (cache.level > 1 && std::ranges::any_of(cache.cpus, in_use)) bytes += cache.bytes;
-  }
-  if (bytes > 0) return bytes;
-  add_warning(warnings, {"unknown_caches",
-                         "the topology has no cache sizes, so 4 MiB a core and at least 128 MiB "
-                         "are assumed; set the sizes yourself if the caches are larger"});
-  return std::max(128 * mib, 4 * mib * topology.count_cores(cpus));
-}
-
 Plan plan(const Options& options, const Setup& setup) {
-  Plan plan;
-  for (const ScopedTeam& team : teams_of(options.scopes, setup)) {
-    for (const Type type : options.types) add_cases(options, setup, team, type, plan);
+  Planner planner(options, setup);
+  if (options.kernels || !(options.thread_sweep || options.numa_matrix || options.per_domain ||
+                           options.peak_flops || options.roofline)) {
+    planner.add_kernels();
   }
-  return plan;
+  if (options.thread_sweep) planner.add_triads(thread_sweep_teams(setup));
+  if (options.numa_matrix) {
+    planner.add_triads(numa_matrix_teams(setup, false));
+    planner.add_latencies(numa_matrix_teams(setup, true));
+  }
+  if (options.per_domain) planner.add_triads(domain_teams(setup));
+  if (options.peak_flops) planner.add_peak_flops();
+  if (options.roofline) planner.add_roofline();
+  planner.plan.conclude = conclude;
+  return planner.plan;
 }
 
 }  // namespace nodebench::membw

@@ -6,23 +6,27 @@
 
 #include "harness/suite.hpp"
 #include "membw/kernels.hpp"
+#include "membw/teams.hpp"
 
 namespace nodebench::membw {
 
-/// Which threads measure: all, those of one socket, or one.
-enum class Scope { node, socket, core };
-
 struct Options {
-  std::vector<Type> types{Type::f64};
+  std::vector<Type> types{};            ///< none: the default of each part
   std::optional<std::uint64_t> size{};  ///< of each array
-  std::vector<Scope> scopes{Scope::node};
+  std::vector<Scope> scopes{};          ///< none: the default of each part
+
+  // The parts. Without any, it is the kernels.
+  bool kernels = false;
+  bool thread_sweep = false;
+  bool numa_matrix = false;
+  bool per_domain = false;
+  bool peak_flops = false;
+  bool roofline = false;
 };
 
 Plan plan(const Options& options, const Setup& setup);
 
-/// The cache that data must outgrow before these CPUs fetch it from memory. Where the topology has
-/// no caches, this is a stated default and `warnings` says so.
-std::uint64_t cache_in_use(const Topology& topology, const IdList& cpus,
-                           std::vector<Warning>& warnings);
+/// Plan::conclude of membw and cache_sweep.
+Conclusion conclude(const std::vector<Figure>& figures, Json& context);
 
 }  // namespace nodebench::membw

@@ -41,16 +41,6 @@ std::uint32_t word_sum(T value) {
   return sum;
 }
 
-/// Rounding a slice up to a huge page costs little while that is 2 MiB. Larger ones (512 MiB with
-/// 64 KiB pages) are used only where they would be for one buffer that all the threads share.
-Placement slice_placement(Placement placement, std::uint64_t footprint) {
-  if (placement.huge_page_bytes > 2 * mib &&
-      !uses_huge_pages(footprint, placement, placement.threads)) {
-    placement.pages = Pages::small;
-  }
-  return placement;
-}
-
 template <class T>
 class StreamWorkload : public Workload {
  public:
@@ -144,6 +134,14 @@ class StreamWorkload : public Workload {
 
 }  // namespace
 
+Placement slice_placement(Placement placement, std::uint64_t footprint) {
+  if (placement.huge_page_bytes > 2 * mib &&
+      !uses_huge_pages(footprint, placement, placement.threads)) {
+    placement.pages = Pages::small;
+  }
+  return placement;
+}
+
 std::unique_ptr<Workload> make_stream_workload(const Stream& stream, const Placement& placement,
                                                KernelFunction function) {
   if (stream.type == Type::f32) {
@@ -154,7 +152,7 @@ std::unique_ptr<Workload> make_stream_workload(const Stream& stream, const Place
 
 Case stream_case(std::string name, const Stream& stream, const Placement& placement) {
   const Kernel& kernel = kernel_of(stream.op);
-  const std::uint64_t element_bytes = stream.type == Type::f32 ? 4 : 8;
+  const std::uint64_t element_bytes = size_of(stream.type);
   const std::uint64_t elements = stream.array_bytes / element_bytes;
   const auto array_bytes = static_cast<double>(elements * element_bytes);
   Case c{.name = std::move(name),

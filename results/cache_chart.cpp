@@ -8,30 +8,30 @@
 #include <map>
 #include <ranges>
 
+#include "results/curve.hpp"
+
 namespace nodebench {
 namespace {
 
 constexpr int height = 3;
 
 /// From the footprint's power of two to the value there.
-using Curve = std::map<int, double>;
+using Bars = std::map<int, double>;
 
-Curve curve_of(const std::vector<Figure>& figures, std::string_view cases, const char* counter,
-               double divisor) {
-  Curve curve;
-  for (const Figure& figure : figures) {
-    const double octave = std::log2(figure.counter("footprint_bytes").value_or(0));
-    const double value = figure.counter(counter).value_or(0) / divisor;
-    if (figure.name.starts_with(cases) && value > 0 && octave >= 10 && octave < 50 &&
-        octave == std::floor(octave)) {
-      curve[static_cast<int>(octave)] = value;
+Bars bars_of(const std::vector<Figure>& figures, std::string_view cases, const char* counter,
+             double divisor) {
+  Bars curve;
+  for (const Sample& point : curve_of(figures, cases, "footprint_bytes", counter)) {
+    const double octave = std::log2(point.x);
+    if (point.y > 0 && octave >= 10 && octave < 50 && octave == std::floor(octave)) {
+      curve[static_cast<int>(octave)] = point.y / divisor;
     }
   }
   return curve;
 }
 
 /// Bars of eighths of a character, with each value written below its bar.
-std::string draw(const Curve& curve, int first, int last, bool logarithmic) {
+std::string draw(const Bars& curve, int first, int last, bool logarithmic) {
   constexpr std::array blocks{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   const auto [least, most] = std::ranges::minmax(std::views::values(curve));
   const auto eighths = [&, floor = least / 2, top = most](double value) {
@@ -61,9 +61,9 @@ std::string draw(const Curve& curve, int first, int last, bool logarithmic) {
 }  // namespace
 
 std::string format_cache_chart(const std::vector<Figure>& figures) {
-  const Curve read = curve_of(figures, "cache/read/scope:core/", "bytes_per_second", 1e9);
-  const Curve latency = curve_of(figures, "cache/latency/", "latency_ns", 1);
-  Curve both = read;
+  const Bars read = bars_of(figures, "cache/read/scope:core/", "bytes_per_second", 1e9);
+  const Bars latency = bars_of(figures, "cache/latency/", "latency_ns", 1);
+  Bars both = read;
   both.insert(latency.begin(), latency.end());
   if (both.size() < 2) return "";
   const int first = both.begin()->first;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <regex>
+
+#include "results/cache_levels.hpp"
 
 namespace nodebench {
 namespace {
@@ -25,12 +25,12 @@ constexpr Quantity points{"items_per_second", "Mpoints/s", 1e6, true};
 /// Which footprints count. Of the cases that remain, the best is the headline.
 enum class Footprint {
   any,
-  l1,  ///< the one most safely inside that cache
+  l1,  ///< the typical one of that plateau of the latency curve
   l2,
   l3,
-  memory,  ///< the largest, if it is at least 4 times the last cache of the threads that ran
-  largest,
-  nearest,  ///< by the distance between two ranks instead
+  out_of_cache,  ///< at least 4 times the last cache of the threads that ran
+  memory,        ///< the largest of those
+  nearest,       ///< by the distance between two ranks instead
   farthest,
 };
 
@@ -44,12 +44,12 @@ struct Rule {
 
 // clang-format off
 const std::vector<Rule> rules{
-  {"memory.triad.node", "memory triad, node", bandwidth, "membw/triad(?!.*/scope:)", Footprint::memory},
-  {"memory.triad.socket", "memory triad, one socket", bandwidth, "membw/triad.*/scope:socket", Footprint::memory},
-  {"memory.triad.core", "memory triad, one core", bandwidth, "membw/triad.*/scope:core", Footprint::memory},
-  {"memory.read.node", "memory read, node", bandwidth, "membw/read(?!.*/scope:)", Footprint::memory},
-  {"memory.read.socket", "memory read, one socket", bandwidth, "membw/read/scope:socket", Footprint::memory},
-  {"memory.read.core", "memory read, one core", bandwidth, "membw/read/scope:core", Footprint::memory},
+  {"memory.triad.node", "memory triad, node", bandwidth, "membw/triad(?!.*/(scope|domain|from):)", Footprint::out_of_cache},
+  {"memory.triad.socket", "memory triad, one socket", bandwidth, "membw/triad.*/scope:socket", Footprint::out_of_cache},
+  {"memory.triad.core", "memory triad, one core", bandwidth, "membw/triad.*/scope:core", Footprint::out_of_cache},
+  {"memory.read.node", "memory read, node", bandwidth, "membw/read(?!.*/scope:)", Footprint::out_of_cache},
+  {"memory.read.socket", "memory read, one socket", bandwidth, "membw/read/scope:socket", Footprint::out_of_cache},
+  {"memory.read.core", "memory read, one core", bandwidth, "membw/read/scope:core", Footprint::out_of_cache},
   {"l1.read", "L1 read, one core", bandwidth, "cache/read/scope:core/", Footprint::l1},
   {"l2.read", "L2 read, one core", bandwidth, "cache/read/scope:core/", Footprint::l2},
   {"l3.read", "L3 read, one core", bandwidth, "cache/read/scope:core/", Footprint::l3},
@@ -57,6 +57,10 @@ const std::vector<Rule> rules{
   {"l2.latency", "L2 latency", latency, "cache/latency/", Footprint::l2},
   {"l3.latency", "L3 latency", latency, "cache/latency/", Footprint::l3},
   {"memory.latency", "memory latency", latency, "cache/latency/", Footprint::memory},
+  {"flops.f64.node", "peak FP64, node", flops, "membw/flops(?!.*/(scope|type):)"},
+  {"flops.f32.node", "peak FP32, node", flops, "membw/flops/type:f32"},
+  {"flops.f64.core", "peak FP64, one core", flops, "membw/flops/scope:core(?!.*/type:)"},
+  {"flops.f32.core", "peak FP32, one core", flops, "membw/flops/scope:core/type:f32"},
   {"stencil.ifirst.best", "stencil ifirst, best", points, "stencil/ifirst/type:f32/(?!.*operator:)"},
   {"stencil.ifirst.memory", "stencil ifirst, out of cache", points, "stencil/ifirst/type:f32/(?!.*operator:)", Footprint::memory},
   {"stencil.kfirst.best", "stencil kfirst, best", points, "stencil/kfirst/type:f32/(?!.*operator:)"},
@@ -75,22 +79,20 @@ const std::vector<Rule> rules{
 };
 // clang-format on
 
-/// The largest cache of a level, and how many of that level there are.
-struct Level {
-  double bytes = 0;
-  double count = 0;
+struct Caches {
+  std::vector<CacheLevel> levels;
+  double last_level_bytes = 0;  ///< of the whole node
 };
-using Levels = std::map<int, Level>;
 
-Levels levels_of(const Json& machine) {
-  Levels levels;
-  if (!machine.contains("caches")) return levels;
+Caches caches_of(const std::vector<Figure>& figures, const Json& machine) {
+  const ClaimedCaches claimed = claimed_caches(machine);
+  Caches caches{infer_cache_levels(figures, claimed)};
+  if (claimed.empty()) return caches;
   for (const Json& cache : machine.at("caches")) {
-    Level& level = levels[cache.at("level")];
-    level.bytes = std::max(level.bytes, cache.at("bytes").get<double>());
-    level.count += cache.at("count").get<double>();
+    if (cache.at("level") != claimed.rbegin()->first) continue;
+    caches.last_level_bytes += cache.at("bytes").get<double>() * cache.at("count").get<double>();
   }
-  return levels;
+  return caches;
 }
 
 /// Ranks at an unknown distance share a host.
@@ -101,35 +103,32 @@ double rank_distance(const Figure& figure) {
 }
 
 /// The less, the better the figure suits `wanted`; nothing if it does not at all.
-std::optional<double> misfit(const Figure& figure, Footprint wanted, const Levels& levels) {
+std::optional<double> misfit(const Figure& figure, Footprint wanted, const Caches& caches) {
   const double bytes = figure.counter("footprint_bytes").value_or(0);
   if (wanted == Footprint::any) return 0;
-  if (wanted == Footprint::largest) return -bytes;
   if (wanted == Footprint::nearest) return rank_distance(figure);
   if (wanted == Footprint::farthest) return -rank_distance(figure);
-  if (wanted == Footprint::memory) {
-    const Level last = levels.empty() ? Level{} : levels.rbegin()->second;
-    const double cache = figure.counter("cache_bytes").value_or(last.bytes * last.count);
-    return bytes > 0 && bytes >= 4 * cache ? std::optional(-bytes) : std::nullopt;
+  if (wanted == Footprint::out_of_cache || wanted == Footprint::memory) {
+    const double cache = figure.counter("cache_bytes").value_or(caches.last_level_bytes);
+    if (bytes <= 0 || bytes < 4 * cache) return {};
+    return wanted == Footprint::memory ? -bytes : 0;
   }
   const int number = 1 + static_cast<int>(wanted) - static_cast<int>(Footprint::l1);
-  if (!levels.contains(number)) return {};
-  // Midway between the level below and this one, on a logarithmic scale.
-  const double upper = levels.at(number).bytes;
-  const double lower = levels.contains(number - 1) ? levels.at(number - 1).bytes : upper / 4;
-  if (bytes <= lower || bytes >= upper) return {};
-  return std::abs(std::log(bytes / std::sqrt(lower * upper)));
+  const auto level = std::ranges::find(caches.levels, number, &CacheLevel::number);
+  if (level == caches.levels.end() || (level->latency != &figure && level->read != &figure))
+    return {};
+  return 0;
 }
 
 std::optional<Headline> apply(const Rule& rule, const std::vector<Figure>& figures,
-                              const Levels& levels) {
+                              const Caches& caches) {
   const Quantity& quantity = rule.quantity;
   const std::regex cases(rule.cases);
   std::optional<Headline> best;
   std::pair<double, double> best_rank;
   for (const Figure& figure : figures) {
     const auto value = figure.counter(quantity.counter);
-    const auto distance = misfit(figure, rule.footprint, levels);
+    const auto distance = misfit(figure, rule.footprint, caches);
     // The length keeps a foreign name from exhausting the stack of std::regex.
     if (!value || !distance || figure.name.size() > 4096 ||
         !std::regex_search(figure.name, cases, std::regex_constants::match_continuous)) {
@@ -148,10 +147,10 @@ std::optional<Headline> apply(const Rule& rule, const std::vector<Figure>& figur
 }  // namespace
 
 std::vector<Headline> headlines(const std::vector<Figure>& figures, const Json& machine) {
-  const Levels levels = levels_of(machine);
+  const Caches caches = caches_of(figures, machine);
   std::vector<Headline> found;
   for (const Rule& rule : rules) {
-    if (auto headline = apply(rule, figures, levels)) found.push_back(std::move(*headline));
+    if (auto headline = apply(rule, figures, caches)) found.push_back(std::move(*headline));
   }
   return found;
 }

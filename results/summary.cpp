@@ -10,6 +10,7 @@
 #include "common/units.hpp"
 #include "results/cache_chart.hpp"
 #include "results/headlines.hpp"
+#include "results/insights.hpp"
 #include "results/table.hpp"
 
 namespace nodebench {
@@ -61,11 +62,13 @@ std::string format_headlines(const std::vector<Headline>& found) {
   std::vector<std::vector<std::string>> lines{{"", "median", "", "spread", "measured at"}};
   for (const Headline& headline : found) {
     const Figure& source = headline.source;
+    // The table of cache levels has these.
+    if (source.name.starts_with("cache/") && !headline.key.starts_with("memory.")) continue;
     lines.push_back({headline.title, format_number(headline.value), headline.unit,
                      format_spread(source.spread, source.samples),
                      std::string(keys_of(source.name))});
   }
-  return format_columns(lines, "lrlrl");
+  return lines.size() > 1 ? format_columns(lines, "lrlrl") : "";
 }
 
 /// One line for each reason, and few of them: the file has them all.
@@ -97,6 +100,8 @@ std::string format_summary(const Json& context, const std::vector<Figure>& figur
   std::string text = format_heading(context) + '\n';
   text += found.empty() ? "No headline figures; `nodebench show --all` lists every case.\n"
                         : format_headlines(found);
+  const std::string insight = memory_system(figures, ours.at("machine")).summary;
+  if (!insight.empty()) text += '\n' + insight;
   if (const std::string chart = format_cache_chart(figures); !chart.empty()) text += '\n' + chart;
 
   std::string notes;

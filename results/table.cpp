@@ -36,6 +36,11 @@ std::vector<Column> columns_of(const std::vector<Figure>& figures) {
       {"latency_p50_ns", "p50", format_number},
       {"latency_p99_ns", "p99", format_number},
       {"latency_max_ns", "max", format_number},
+      {"tlb_penalty_ns", "of it TLB", format_number},
+      {"cpu_watts", "CPU W", format_number},
+      {"cycles", "cycles", whole},
+      {"instructions", "instructions", whole},
+      {"cache_misses", "cache misses", whole},
       {"overlap_percent", "overlap %", whole},
       {"max_error", "max error", [](double error) { return fmt::format("{:.5e}", error); }},
   };

@@ -1,6 +1,7 @@
 add_library(nodebench_topo STATIC
-  affinity.cpp buffer.cpp environment.cpp hwloc_topology.cpp id_list.cpp launch.cpp limits.cpp
-  pages.cpp placement.cpp placement_flags.cpp provenance.cpp system_file.cpp team.cpp topology.cpp)
+  activity.cpp affinity.cpp buffer.cpp energy.cpp environment.cpp hwloc_topology.cpp id_list.cpp
+  launch.cpp limits.cpp pages.cpp perf_events.cpp placement.cpp placement_flags.cpp provenance.cpp
+  system_file.cpp team.cpp topology.cpp)
 target_link_libraries(nodebench_topo
   PUBLIC nodebench_common
   PRIVATE OpenMP::OpenMP_CXX PkgConfig::hwloc PkgConfig::numa)

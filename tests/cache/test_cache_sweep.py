@@ -1,5 +1,8 @@
+import mmap
+from collections import Counter
+
 import pytest
-from conftest import FIXTURES, measure, plan, repetitions, run
+from conftest import CPUS, FIXTURES, measure, needs_two_cpus, outside_data, plan, repetitions, run
 
 MACHINE = f"--topology={FIXTURES}/topologies/two-sockets-smt.xml"
 
@@ -38,3 +41,66 @@ def test_each_scope_goes_past_its_own_caches():
 )
 def test_bad_ranges(flags, named):
     assert named in run("cache_sweep", *flags.split(), status=2).stderr
+
+
+def parts(*flags):
+    return {case["name"].split("/")[1] for case in plan("cache_sweep", MACHINE, *flags)}
+
+
+def test_a_parts_flags_choose_it():
+    curves = {"latency", "read", "write", "copy"}
+    assert parts() == curves | {"tlb", "loaded_latency", "core_to_core"}
+    assert parts("--max=1M") == curves
+    assert parts("--tlb", "--core-pairs=1") == {"tlb", "core_to_core"}
+
+
+def test_the_levels_are_stored_and_printed():
+    result = measure("cache_sweep", "--points-per-octave=1", "--benchmark_filter=latency")
+    levels = result["context"]["nodebench"]["cache_levels"]
+    assert levels[-1]["level"] == "memory"
+    last = repetitions(result)[-2:]
+    assert levels[-1]["latency_ns"] == pytest.approx(sum(row["latency_ns"] for row in last) / 2)
+    clock = sum(row["cpu_clock_hz"] for row in last) / 2
+    assert levels[-1]["latency_cycles"] == pytest.approx(levels[-1]["latency_ns"] * clock / 1e9)
+
+
+def test_a_tlb_case_has_the_pages_that_it_names():
+    rows = repetitions(measure("cache_sweep", "--tlb", "--benchmark_filter=small/count:1024$"))
+    assert rows[0]["footprint_bytes"] == 1024 * mmap.PAGESIZE
+    assert rows[0]["huge_page_share"] == 0
+    assert rows[0]["tlb_penalty_ns"] < rows[0]["latency_ns"]
+
+
+@needs_two_cpus
+def test_loaded_latency_reports_the_load():
+    flags = ["--loaded-latency", "--threads=2", "--benchmark_filter=load:(0|40)/"]
+    rows = repetitions(measure("cache_sweep", *flags))
+    assert [(row["load_percent"], row["bytes_per_second"] > 0) for row in rows[::2]] == [
+        (0, False),
+        (40, True),
+    ]
+
+
+@needs_two_cpus
+def test_a_pair_of_cores_runs_where_its_name_says():
+    a, b = CPUS[:2]
+    result = measure("cache_sweep", "--core-to-core", f"--cpus={a},{b}", "--smt")
+    assert f"/from:{a}/to:{b}/" in repetitions(result)[0]["name"]
+    assert result["context"]["nodebench"]["thread_cpus"] == [[[a], [b]]]
+
+
+def test_one_thread_skips_what_needs_two():
+    cases = plan("cache_sweep", "--core-to-core", "--loaded-latency", "--threads=1")
+    assert cases and all(case["skip"] for case in cases)
+
+
+def distances(*flags):
+    cases = plan("cache_sweep", "--core-to-core", *flags)
+    return Counter(case["name"].split("/")[2].removeprefix("distance:") for case in cases)
+
+
+def test_core_pairs_are_all_taken_on_a_small_node_and_sampled_on_a_large_one():
+    assert distances(MACHINE) == {"l3": 24, "socket": 32, "node": 64}
+    assert distances(MACHINE, "--smt", "--core-pairs=3") == dict(core=3, l3=3, socket=3, node=3)
+    large = outside_data("topologies/epyc-9555-2s-nps4-4xh200.xml")
+    assert distances("--topology", large) == dict(l3=32, numa=32, socket=32, node=32)

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from conftest import BIN, CPUS, repetitions, run, valid_result, warnings
+from conftest import BIN, CPUS, outside_data, repetitions, run, strict_json, valid_result, warnings
 
 TINY = {
     "membw": "--size=1MiB --benchmark_filter=read --benchmark_min_time=0.001",
@@ -118,3 +118,27 @@ def test_as_one_of_several_tasks_it_keeps_to_itself(tiny):
     tiny.run("--rounds=1", f"--out={tiny.folder}/%r.json", env=task)
     launch = valid_result((tiny.folder / "1.json").read_text())["context"]["nodebench"]["launch"]
     assert (launch["launcher"], launch["task"]) == ("srun", 1)
+
+
+def planned(*args):
+    return strict_json(run("nodebench", "run", "--plan", "--format=json", *args).stdout)
+
+
+def test_a_plan_lists_what_a_run_measures_and_writes_nothing(tiny):
+    plan = strict_json(tiny.run("--plan", "--format=json").stdout)
+    assert not tiny.out.exists()
+    assert plan["estimated_seconds"] > 3 * sum(case["estimated_seconds"] for case in plan["cases"])
+    assert "Estimated duration" in tiny.run("--plan").stdout
+    tiny.run("--rounds=1")
+    measured = {row["name"] for row in repetitions(tiny.result())}
+    assert {case["name"] for case in plan["cases"]} == measured
+
+
+@pytest.mark.parametrize("preset, minutes", [("quick", 2), ("standard", 15)])
+def test_128_cores_are_planned_within_the_preset_s_time(preset, minutes):
+    topology = outside_data("topologies/epyc-9555-2s-nps4-4xh200.xml")
+    plan = planned("--preset", preset, "--topology", topology)
+    assert 10 * minutes < plan["estimated_seconds"] <= 60 * minutes
+    cells = [case for case in plan["cases"] if case["name"].startswith("membw/latency/from:")]
+    assert len(cells) == (64 if preset == "standard" else 0)
+    assert "needs --plan" in run("nodebench", "run", "--topology", topology, status=2).stderr

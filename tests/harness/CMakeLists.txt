@@ -1,5 +1,5 @@
-nodebench_test(harness_test SOURCES measure_test.cpp LIBRARIES nodebench_harness)
+nodebench_test(harness_test SOURCES measure_test.cpp observe_test.cpp LIBRARIES nodebench_harness)
 
 add_executable(faulty_suite faulty_suite.cpp)
 target_link_libraries(faulty_suite PRIVATE nodebench_harness)
-nodebench_cli_test(test_flags.py test_output.py)
+nodebench_cli_test(test_flags.py test_noise.py test_output.py)

@@ -44,16 +44,25 @@ TEST(Headlines, DoNotCallACacheMemory) {
   EXPECT_EQ(headline_values({rate("membw/read/size:134217728", 128 * mib, 900)}), Values{});
 }
 
-TEST(Headlines, ReadEachLevelWellInsideIt) {
+TEST(Headlines, NameTheBestTeamWhateverItsFootprintButNoSingleDomain) {
+  EXPECT_EQ(headline_values({rate("membw/triad/stores:streaming", 2 * gib, 300),
+                             rate("membw/triad/stores:streaming/cores:8", gib, 320),
+                             rate("membw/triad/stores:streaming/from:0/to:2", gib, 900)}),
+            (Values{{"memory.triad.node", 320}}));
+}
+
+TEST(Headlines, ReadEachLevelWhereItWasMeasuredToBe) {
+  // Of the 32 MiB of L3 that the machine claims, it gets 2 MiB.
   std::vector<Figure> curve;
-  for (int octave = 12; octave <= 29; ++octave) {
-    curve.push_back(figure("cache/latency/bytes:N", 1U << octave, "latency_ns", octave));
+  int octave = 12;
+  for (const double ns : {1, 1, 1, 1, 4, 4, 4, 12, 12, 12, 90, 90, 90, 90, 90, 90, 90, 95}) {
+    curve.push_back(figure("cache/latency/bytes:N", 1U << octave++, "latency_ns", ns));
   }
   const Values expected{
-      {"l1.latency", 14}, {"l2.latency", 17}, {"l3.latency", 22}, {"memory.latency", 29}};
+      {"l1.latency", 1}, {"l2.latency", 4}, {"l3.latency", 12}, {"memory.latency", 95}};
   EXPECT_EQ(headline_values(curve), expected);
-  curve.resize(4);
-  EXPECT_EQ(headline_values(curve), (Values{{"l1.latency", 14}}));
+  curve.resize(7);
+  EXPECT_EQ(headline_values(curve), (Values{{"l1.latency", 1}}));
 }
 
 TEST(Headlines, TakeTheNearestAndFarthestRanksWhateverTheirFigures) {

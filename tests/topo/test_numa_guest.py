@@ -1,6 +1,7 @@
 """Where pages really land, in an emulated machine with nodes 0 and 1 and a CPU-less node 2."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -31,15 +32,23 @@ RUNS = {
 }
 
 
+MATRIX = "membw --numa-matrix --size=1MiB"
+# The cells that each launch allows.
+MATRICES = {
+    MATRIX: {(cpus, memory) for cpus in [0, 1] for memory in [0, 1, 2]},
+    f"numactl --cpunodebind=1 --membind=0,2 {MATRIX}": {(1, 0), (1, 2)},
+}
+
+
 @pytest.fixture(scope="module")
 def results():
     flags = " ".join([*FAST, "--benchmark_format=json"])
-    script = " && ".join(f"{command} {flags} && echo ====" for command in RUNS)
+    script = " && ".join(f"{command} {flags} && echo ====" for command in RUNS | MATRICES)
     programs = [BIN / "membw", BIN / "cache_sweep", BIN / "stencil_sweep", shutil.which("numactl")]
     guest = [ROOT / "tests" / "testbeds" / "guest.sh", script, *programs]
     done = subprocess.run(guest, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    return dict(zip(RUNS, map(valid_result, done.stdout.split("===="))))
+    return dict(zip(RUNS | MATRICES, map(valid_result, done.stdout.split("===="))))
 
 
 @pytest.mark.parametrize("command", RUNS)
@@ -52,3 +61,23 @@ def test_pages_land_where_they_belong(results, command):
 
 def test_threads_were_seen_on_their_own_cores(results):
     assert results[TRIAD]["context"]["nodebench"]["thread_cpus"] == [[[0], [1], [2], [3]]]
+
+
+@pytest.mark.parametrize("command", MATRICES)
+def test_each_cell_of_the_matrix_lies_on_the_node_it_names(results, command):
+    cells = {"triad": set(), "latency": set()}
+    for row in repetitions(results[command]):
+        cpus, memory = map(int, re.search(r"/from:(\d)/to:(\d)", row["name"]).groups())
+        assert row[f"node{memory}_page_share"] == 1
+        cells[row["name"].split("/")[1]].add((cpus, memory))
+    assert cells == {"triad": MATRICES[command], "latency": MATRICES[command]}
+
+
+def test_what_numactl_asked_for_is_recorded(results):
+    def launch(flags):
+        recorded = results[f"numactl {flags} {TRIAD}"]["context"]["nodebench"]["launch"]
+        return recorded["cpus"], recorded["memory_policy"]
+
+    assert launch("--cpunodebind=1") == ("2-3", "local")
+    assert launch("--cpunodebind=0 --membind=1") == ("0-1", "bind:1")
+    assert launch("--interleave=0,2") == ("0-3", "interleave:0,2")

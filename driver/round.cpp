@@ -1,0 +1,97 @@
+#include "driver/round.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "common/error.hpp"
+#include "common/flags.hpp"
+#include "common/signals.hpp"
+#include "common/text.hpp"
+#include "driver/mpi_launch.hpp"
+#include "driver/process.hpp"
+#include "driver/scratch.hpp"
+
+namespace nodebench::driver {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words joined(std::initializer_list<Words> parts) {
+  Words all;
+  for (const Words& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
+void keep_chosen(std::vector<Invocation>& all, const Words& wanted) {
+  Words names;
+  for (const Invocation& invocation : all) {
+    if (std::ranges::count(names, invocation.name) == 0) names.push_back(invocation.name);
+  }
+  Words chosen;
+  for (const std::string& name : wanted) chosen.push_back(names[find_choice(name, names)]);
+  std::erase_if(all, [&](const Invocation& invocation) {
+    return !chosen.empty() && std::ranges::count(chosen, invocation.name) == 0;
+  });
+}
+
+}  // namespace
+
+std::string last_words(const std::filesystem::path& errors) {
+  std::ostringstream stream;
+  stream << std::ifstream(errors).rdbuf();
+  const std::string text = stream.str();
+  constexpr std::string_view mark = ": error: ";
+  const std::size_t error = text.find(mark);
+  return fmt::format("{:.1000}",
+                     trim(text.substr(error == std::string::npos ? 0 : error + mark.size())));
+}
+
+Json ask(const Words& command, bool alone) {
+  Outcome outcome;
+  {
+    const Scratch scratch;
+    outcome = run_process({command, scratch / "stdout", scratch / "stderr", alone}, {});
+    if (outcome.interruption == 0) {
+      if (outcome.status == 2) throw UsageError(last_words(scratch / "stderr"));
+      if (outcome.status != 0) throw std::runtime_error(last_words(scratch / "stderr"));
+      return Json::parse(std::ifstream(scratch / "stdout"));
+    }
+  }
+  die_by(outcome.interruption);
+}
+
+Json describe_node(const RunOptions& options) {
+  return ask(joined({{program_path("node_topo"), "--json"}, options.placement, options.marks}),
+             false);
+}
+
+std::vector<Invocation> plan_round(const RunOptions& options, const Json& node) {
+  std::vector<Invocation> all = invocations(options.preset, node);
+  keep_chosen(all, options.suites);
+  const std::string max_memory = "--max-memory=" + node.at("launch").at("max_memory_bytes").dump();
+  for (Invocation& invocation : all) {
+    if (!std::filesystem::exists(program_path(invocation.program))) {
+      invocation.skip = "it was not built";
+    }
+    Words placement = options.placement;
+    if (invocation.ranks > 0) {  // it has a rank in place of each thread
+      std::erase_if(placement, [](const auto& word) { return word.starts_with("--threads="); });
+    }
+    invocation.arguments =
+        joined({invocation.arguments, placement, options.marks, options.sensors, {max_memory}});
+  }
+  return all;
+}
+
+Words command_of(const Invocation& invocation, const Words& more_arguments) {
+  return joined({invocation.ranks > 0 ? mpi_launcher(invocation.ranks) : Words{},
+                 {program_path(invocation.program)},
+                 invocation.arguments,
+                 more_arguments});
+}
+
+}  // namespace nodebench::driver

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+#include "driver/run.hpp"
+
+namespace nodebench::driver {
+
+/// What a process said on stderr, from its first error on if it names one.
+std::string last_words(const std::filesystem::path& errors);
+
+/// The JSON that a command prints. Throws what it said if it fails.
+Json ask(const std::vector<std::string>& command, bool alone);
+
+/// What `node_topo --json` prints for these options, which it also checks. It alone sees the
+/// launcher, whose tasks share the host's memory.
+Json describe_node(const RunOptions& options);
+
+/// The chosen suites, each with all its arguments but the output.
+std::vector<Invocation> plan_round(const RunOptions& options, const Json& node);
+
+std::vector<std::string> command_of(const Invocation& invocation,
+                                    const std::vector<std::string>& more_arguments);
+
+}  // namespace nodebench::driver

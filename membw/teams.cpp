@@ -1,0 +1,158 @@
+#include "membw/teams.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+
+#include "topo/placement_flags.hpp"
+
+namespace nodebench::membw {
+namespace {
+
+/// The part of `team` on its first socket.
+Placement first_socket(const Setup& setup, const Placement& team) {
+  const int package = setup.topology.cpu(team.cpus.front()).package;
+  PlacementOptions options = setup.placement_options;
+  options.cpus = team.cpus;
+  std::erase_if(*options.cpus, [&](int id) { return setup.topology.cpu(id).package != package; });
+  if (options.cpus == team.cpus) return team;
+  options.threads =
+      std::max<int>(1, static_cast<int>(team.threads * options.cpus->size() / team.cpus.size()));
+  return place(setup.topology, setup.launch, options);
+}
+
+/// One pinned thread on each of `cpus`.
+Placement place_on(const IdList& cpus, const Setup& setup,
+                   const std::optional<MemoryPolicy>& memory) {
+  return place(setup.topology, setup.launch,
+               {.threads = static_cast<int>(cpus.size()),
+                .cpus = sorted_unique(cpus),
+                .smt = true,
+                .memory = memory,
+                .pages = setup.placement_options.pages});
+}
+
+/// The keys of `options`, and the one of --isa.
+std::string keys_of(const PlacementOptions& options, const Setup& setup) {
+  const auto isa = name_value(setup.one_core.keys, "isa");
+  return placement_keys(options) + (isa ? "/isa:" + *isa : "");
+}
+
+std::map<int, IdList> group_by(int Cpu::* part, const Setup& setup) {
+  std::map<int, IdList> groups;
+  for (const int id : setup.teams.back().placement.cpus)
+    groups[setup.topology.cpu(id).*part].push_back(id);
+  return groups;
+}
+
+/// 1, 2, 3, 4, 6, 8, 12, ... and `most`.
+std::vector<int> core_counts(int most) {
+  std::vector<int> counts;
+  for (unsigned n = 1; static_cast<int>(n) < most; n += std::max(1U, std::bit_floor(n) / 2)) {
+    counts.push_back(static_cast<int>(n));
+  }
+  counts.push_back(most);
+  return counts;
+}
+
+/// With the other hardware threads of their cores, as far as this process may use them.
+IdList with_siblings(const IdList& cpus, const Setup& setup) {
+  std::set<int> cores;
+  for (const int id : cpus) cores.insert(setup.topology.cpu(id).core);
+  IdList all = setup.placement_options.cpus.value_or(setup.launch.cpus);
+  std::erase_if(all, [&](int id) { return !cores.contains(setup.topology.cpu(id).core); });
+  return all;
+}
+
+int core_kind(const Topology& topology, int cpu) {
+  const auto kind = std::ranges::find_if(topology.core_kinds,
+                                         [&](const CoreKind& k) { return contains(k.cpus, cpu); });
+  return static_cast<int>(kind - topology.core_kinds.begin());
+}
+
+}  // namespace
+
+std::vector<NamedTeam> scoped_teams(const std::vector<Scope>& scopes, const Setup& setup) {
+  const auto wanted = [&](Scope scope) { return std::ranges::count(scopes, scope) > 0; };
+  std::vector<NamedTeam> teams;
+  for (const auto& [placement, keys] : setup.teams) {
+    if (wanted(Scope::node)) teams.push_back({placement, "", keys});
+    const Placement socket = first_socket(setup, placement);
+    const bool measured_as_node = wanted(Scope::node) && socket.cpus == placement.cpus;
+    if (wanted(Scope::socket) && !measured_as_node)
+      teams.push_back({socket, "/scope:socket", keys});
+  }
+  if (wanted(Scope::core)) {
+    teams.push_back({setup.one_core.placement, "/scope:core", setup.one_core.keys});
+  }
+  return teams;
+}
+
+std::vector<NamedTeam> thread_sweep_teams(const Setup& setup) {
+  const IdList& usable = setup.teams.back().placement.cpus;
+  std::vector<NamedTeam> teams;
+  std::set<IdList> taken;
+  for (const bool smt : {false, true}) {
+    for (const Pin pin : {Pin::spread, Pin::compact}) {
+      PlacementOptions named = setup.placement_options;
+      named.pin = pin;
+      named.smt = smt;
+      for (const int cores : core_counts(setup.topology.count_cores(usable))) {
+        IdList cpus = place(setup.topology, setup.launch,
+                            {.threads = cores, .cpus = sorted_unique(usable), .pin = pin})
+                          .cpus;
+        if (smt) cpus = with_siblings(cpus, setup);
+        if (!taken.insert(sorted_unique(cpus)).second) continue;
+        teams.push_back({place_on(cpus, setup, named.memory),
+                         fmt::format("/cores:{}", cores),
+                         keys_of(named, setup),
+                         {{"cores", cores}}});
+      }
+    }
+  }
+  return teams;
+}
+
+std::vector<NamedTeam> numa_matrix_teams(const Setup& setup, bool one_core) {
+  using Kind = MemoryPolicy::Kind;
+  const NamedPlacement& whole = setup.teams.back();
+  Setup binding = setup;  // where binding is denied, the cases are still planned, and then skipped
+  binding.launch.can_bind_memory = true;
+  // Interleaving resolves to all the host memory that the launcher allows.
+  const auto& asked = setup.placement_options.memory;
+  const IdList nodes =
+      asked && asked->kind == Kind::bind
+          ? asked->nodes
+          : place_on(whole.placement.cpus, binding, MemoryPolicy{Kind::interleave}).memory_nodes;
+
+  // CPUs without memory of their own (node -1) form one domain.
+  std::vector<NamedTeam> teams;
+  for (auto [from, cpus] : group_by(&Cpu::node, setup)) {
+    if (one_core) cpus.resize(1);
+    for (const int to : nodes) {
+      teams.push_back({place_on(cpus, binding, MemoryPolicy{Kind::bind, {to}}),
+                       fmt::format("/from:{}/to:{}", from < 0 ? "none" : std::to_string(from), to),
+                       one_core ? setup.one_core.keys : whole.keys});
+    }
+  }
+  return teams;
+}
+
+std::vector<NamedTeam> domain_teams(const Setup& setup) {
+  std::vector<NamedTeam> teams;
+  for (const auto& [name, part] :
+       {std::pair{"core", &Cpu::core}, {"l3", &Cpu::l3}, {"numa", &Cpu::node}}) {
+    for (const auto& [label, cpus] : group_by(part, setup)) {
+      teams.push_back({place_on(cpus, setup, setup.placement_options.memory),
+                       fmt::format("/domain:{}/cpu:{}", name, cpus.front()),
+                       setup.teams.back().keys,
+                       {{"core_kind", core_kind(setup.topology, cpus.front())}}});
+    }
+  }
+  return teams;
+}
+
+}  // namespace nodebench::membw

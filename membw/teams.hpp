@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/case.hpp"
+#include "harness/setup.hpp"
+
+namespace nodebench::membw {
+
+/// Which threads measure: all, those of one socket, or one.
+enum class Scope { node, socket, core };
+
+/// Threads and memory to measure, and what they add to a case.
+struct NamedTeam {
+  Placement placement;
+  std::string role;  ///< early in the name, such as "/scope:core"
+  std::string keys;  ///< the end of the name, from the shared flags
+  Counters counters{};
+};
+
+std::vector<NamedTeam> scoped_teams(const std::vector<Scope>& scopes, const Setup& setup);
+
+// These always pin, and stay on the cores of the setup's largest team.
+
+/// Rising numbers of cores, spread and compact, without and with their other hardware threads.
+std::vector<NamedTeam> thread_sweep_teams(const Setup& setup);
+
+/// The CPUs of each NUMA node with the memory of each. `one_core` takes one of those CPUs.
+std::vector<NamedTeam> numa_matrix_teams(const Setup& setup, bool one_core);
+
+/// Each core, L3 domain and NUMA node alone.
+std::vector<NamedTeam> domain_teams(const Setup& setup);
+
+}  // namespace nodebench::membw

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+#include "results/figure.hpp"
+
+namespace nodebench {
+
+/// A plateau of the latency curve. The figures belong to the caller.
+struct CacheLevel {
+  int number = 0;    ///< 0 for memory
+  double bytes = 0;  ///< its effective capacity; 0 for memory
+  const Figure* latency = nullptr;
+  const Figure* read = nullptr;  ///< if one core's read bandwidth was measured
+};
+
+/// What the machine says of itself: the largest cache of each level.
+using ClaimedCaches = std::map<int, double>;
+
+/// From context.nodebench.machine.
+ClaimedCaches claimed_caches(const Json& machine);
+
+/// The levels in cache_sweep's curves, innermost first. The claims only number the levels of a
+/// sweep that starts late, and tell whether its last plateau is memory; if unsure, it is left out.
+std::vector<CacheLevel> infer_cache_levels(const std::vector<Figure>& figures,
+                                           const ClaimedCaches& claimed);
+
+/// The footprint from which the whole node reads at most 20% faster than from memory.
+std::optional<double> node_memory_footprint(const std::vector<Figure>& figures);
+
+/// A table beside the claims, and a line for each that the measurement does not bear out.
+std::string format_cache_levels(const std::vector<Figure>& figures, const ClaimedCaches& claimed);
+
+/// context.nodebench.cache_levels.
+Json describe_cache_levels(const std::vector<Figure>& figures, const ClaimedCaches& claimed);
+
+}  // namespace nodebench

@@ -1,0 +1,85 @@
+// The measured roofline of the node, and where the stencil lies under it.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/units.hpp"
+#include "results/insights.hpp"
+
+namespace nodebench {
+namespace {
+
+bool is_out_of_cache(const Figure& figure) {
+  return figure.counter("footprint_bytes") >= 4 * figure.counter("cache_bytes").value_or(128 * mib);
+}
+
+std::string type_of(const Figure& figure) {
+  return name_value(figure.name, "type").value_or("f64");
+}
+
+struct Roof {
+  double flops = 0;
+  double bytes = 0;
+};
+
+/// The most that any of membw's kernels reached.
+Roof roof_of(const std::vector<Figure>& figures, const std::string& type) {
+  Roof roof;
+  for (const Figure& figure : figures) {
+    if (!figure.name.starts_with("membw/") || name_value(figure.name, "scope")) continue;
+    const bool computes =
+        figure.name.starts_with("membw/flops") || figure.name.starts_with("membw/roofline/");
+    if (computes && type_of(figure) == type) {
+      roof.flops = std::max(roof.flops, figure.counter("flops_per_second").value_or(0));
+    }
+    if (is_out_of_cache(figure)) {
+      roof.bytes = std::max(roof.bytes, figure.counter("bytes_per_second").value_or(0));
+    }
+  }
+  return roof;
+}
+
+/// Only a grid that is out of cache lies under the roof of memory, so this takes the largest.
+std::string place_stencil(const std::vector<Figure>& figures, const std::string& layout,
+                          const std::string& type, const Roof& roof) {
+  const std::string cases = fmt::format("stencil/{}/type:{}/", layout, type);
+  const Figure* largest = nullptr;
+  for (const Figure& figure : figures) {
+    if (!figure.name.starts_with(cases) || name_value(figure.name, "operator") ||
+        !is_out_of_cache(figure) || !(figure.counter("flops_per_second") > 0) ||
+        !(figure.counter("bytes_per_second") > 0)) {
+      continue;
+    }
+    if (!largest || figure.counter("footprint_bytes") >= largest->counter("footprint_bytes"))
+      largest = &figure;
+  }
+  if (!largest) return "";
+  const double flops = *largest->counter("flops_per_second");
+  const double intensity = flops / *largest->counter("bytes_per_second");
+  const double limit = std::min(roof.flops, intensity * roof.bytes);
+  return fmt::format(
+      "  stencil {}, out of cache: {} GFlop/s at {} flop/B, {:.0f}% of the {} roof.\n", layout,
+      format_number(flops / 1e9), format_number(intensity), 100 * flops / limit,
+      limit < roof.flops ? "memory" : "compute");
+}
+
+}  // namespace
+
+Insight roofline(const std::vector<Figure>& figures) {
+  Insight insight;
+  for (const std::string type : {"f64", "f32"}) {
+    const Roof roof = roof_of(figures, type);
+    if (roof.flops <= 0 || roof.bytes <= 0) continue;
+    insight.summary +=
+        fmt::format("Roofline in {}: {} GFlop/s and {} GB/s, which meet at {} flop/B.\n", type,
+                    format_number(roof.flops / 1e9), format_number(roof.bytes / 1e9),
+                    format_number(roof.flops / roof.bytes));
+    for (const char* layout : {"ifirst", "kfirst"}) {
+      insight.summary += place_stencil(figures, layout, type, roof);
+    }
+  }
+  return insight;
+}
+
+}  // namespace nodebench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace nodebench {
+
+/// The energy that all the sockets and their memory use: from RAPL, or from Grace's power meters.
+class EnergyMeter {
+ public:
+  explicit EnergyMeter(const std::filesystem::path& root = "/");
+
+  /// "RAPL" or "hwmon", or why there is no reading.
+  const std::string& status() const { return status_; }
+
+  /// The joules since the previous call, which was `seconds` ago. RAPL wraps after some minutes.
+  std::optional<double> take(double seconds);
+
+ private:
+  struct Counter {
+    std::filesystem::path file;
+    std::uint64_t wraps_at;
+    std::uint64_t microjoules;
+  };
+
+  void find_rapl(const std::filesystem::path& folder);
+  void find_power_meters(const std::filesystem::path& folder);
+
+  std::vector<Counter> counters_;
+  std::vector<std::filesystem::path> power_meters_;
+  std::string status_ = "not measured: this machine has neither RAPL nor Grace's hwmon meters";
+};
+
+}  // namespace nodebench

@@ -1,6 +1,7 @@
 """Compare nodebench with a peer in alternating pairs, which cancels a machine's drift."""
 
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -52,7 +53,9 @@ def hold(contest: Contest, pairs: int) -> bool:
     ratio = statistics.median(ratios)
     met = contest.at_least <= ratio <= contest.at_most
     ours, theirs = (statistics.median(side) for side in zip(*results))
-    bound = f">= {contest.at_least}" if contest.at_least else f"<= {contest.at_most}"
+    bounds = [f">= {contest.at_least}"] if contest.at_least else []
+    bounds += [f"<= {contest.at_most}"] if math.isfinite(contest.at_most) else []
+    bound = " and ".join(bounds)
     print(
         f"{contest.name:34} ours {ours:8.4g} peer {theirs:8.4g} {contest.unit:8}"
         f" ratio {ratio:5.2f} ({min(ratios):.2f} to {max(ratios):.2f})"

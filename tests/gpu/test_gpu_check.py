@@ -99,7 +99,8 @@ def test_a_whole_run_on_the_fake(bundle, tmp_path):
         "--benchmark_filter=gpu/triad",
     )
     stand_in(copy / "bin/stencil_sweep", fake / "stencil_sweep", brief, "--min=16", "--max=16")
-    stand_in(copy / "bin/mpi_bench", fake / "mpi_bench", brief, "--max=8")
+    mpi_bench = BIN.parent / "tests/interconnect/faulty_mpi_bench"
+    stand_in(copy / "bin/mpi_bench", mpi_bench, brief, "--max=8")
     stand_in(copy / "bin/bare_copy", "true")
     stand_in(copy / "gpu_tests/bad_test", "false")
 

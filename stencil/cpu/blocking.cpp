@@ -33,7 +33,7 @@ Blocking blocking_for(Order order, int nz, std::size_t value_bytes, const Topolo
   if (order == Order::kfirst) return {columns(l2 / planes, 4)};
   // Cutting the rows of ifirst pays only once the planes would come from memory, and never into
   // pieces much shorter than a page, since the hardware prefetches past the cut.
-  return {columns((l2 + l3) / planes, 48), columns(l2 / 4, 0)};
+  return {columns((l2 + l3) / planes, 48), columns(l2 / 6, 0)};
 }
 
 }  // namespace nodebench::stencil::cpu

@@ -12,8 +12,8 @@ struct Blocking {
   /// About so many are taken through all the planes before the next ones, so that the neighbouring
   /// planes are found in cache.
   int width = 0;
-  /// ifirst: planes up to this width are prefetched whole. Wider ones would leave L2 before use.
-  int prefetched_width = 0;
+  /// ifirst: planes up to this width stay in L2 from their horizontal part to their solves.
+  int cached_width = 0;
 };
 
 Blocking blocking_for(Order order, int nz, std::size_t value_bytes, const Topology& topology,

@@ -5,10 +5,14 @@
 namespace nodebench::stencil::cpu {
 namespace {
 
-Index up_to(Index value, Index multiple) { return (value + multiple - 1) / multiple * multiple; }
+Index whole_multiple(Index value, Index multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
 
 /// An odd number of lines visits every set of a cache before it comes back to the first.
-Index odd_lines(Index values, Index line) { return (up_to(values, line) / line | 1) * line; }
+Index odd_lines(Index values, Index line) {
+  return (whole_multiple(values, line) / line | 1) * line;
+}
 
 }  // namespace
 
@@ -24,11 +28,11 @@ Shape field_shape(Order order, const Rect& columns, int nz, std::size_t value_by
   } else {
     // A line more on each short column would be a large share of the traffic, and few short
     // columns meet in a set.
-    shape.pitch = up_to(nz, lanes);
+    shape.pitch = whole_multiple(nz, lanes);
     if (shape.pitch % (16 * line) == 0) shape.pitch += line;
-    shape.first = up_to(halo * shape.pitch, line);
-    shape.plane =
-        odd_lines(shape.first + std::max(width + halo, up_to(width, line)) * shape.pitch, line);
+    shape.first = whole_multiple(halo * shape.pitch, line);
+    shape.plane = odd_lines(
+        shape.first + std::max(width + halo, whole_multiple(width, line)) * shape.pitch, line);
   }
   shape.first += halo * shape.plane;
   shape.size = (columns.along(slow_axis(order)).size() + Index{2} * halo) * shape.plane + line;

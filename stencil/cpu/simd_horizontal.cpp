@@ -83,6 +83,9 @@ HWY_INLINE Vec<T> upwind_along(Line<T, contiguous> line, Vec<T> centre, Vec<T> w
   return upwind<T>(wind, a, b, c, centre, e, f, line.take());
 }
 
+// A `contiguous` fast axis is that of ifirst. Prefetching into L1 makes it 4% faster on Zen 5, and
+// kfirst 2% slower.
+
 template <class T, bool contiguous, bool two_planes>
 void diffuse(const Runs<T>& runs) {
   const Tag<T> tag;
@@ -92,8 +95,8 @@ void diffuse(const Runs<T>& runs) {
   const auto fast_factor = Set(tag, r.fast.factor * T(49. / 36));
   const auto slow_factor = Set(tag, r.slow.factor * T(49. / 36));
   const auto finish = [&](Index n, Vec<T> centre, Vec<T> slow) HWY_ATTR {
-    prefetch(r.in + n + halo * plane + r.ahead);
-    prefetch(r.out + n + r.ahead);
+    prefetch<contiguous>(r.in + n + halo * plane + r.ahead);
+    prefetch<contiguous>(r.out + n + r.ahead);
     const auto fast = divergence_along(Line<T, contiguous>(r.in + n, r.fast.stride), centre);
     Store(Add(centre, MulAdd(fast_factor, fast, Mul(slow_factor, slow))), tag, r.out + n);
   };
@@ -128,11 +131,11 @@ void advect(const Runs<T>& runs) {
   const auto finish = [&](Index n, Vec<T> centre, Vec<T> slow) HWY_ATTR {
     Index soon = n + r.ahead;
     asm("" : "+r"(n), "+r"(soon));  // one index for all fields, not a pointer for each
-    prefetch(r.base + soon);
-    prefetch(r.out + soon);
-    prefetch(r.fast.wind + soon);
-    prefetch(r.slow.wind + soon);
-    prefetch(r.in + halo * plane + soon);
+    prefetch<contiguous>(r.base + soon);
+    prefetch<contiguous>(r.out + soon);
+    prefetch<contiguous>(r.fast.wind + soon);
+    prefetch<contiguous>(r.slow.wind + soon);
+    prefetch<contiguous>(r.in + halo * plane + soon);
     const auto fast = upwind_along(Line<T, contiguous>(r.in + n, r.fast.stride), centre,
                                    load_once(r.fast.wind + n));
     Store(NegMulAdd(fast_factor, fast, NegMulAdd(slow_factor, slow, Load(tag, r.base + n))), tag,

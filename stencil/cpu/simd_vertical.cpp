@@ -35,7 +35,7 @@ struct Carried {
 // -w[k] x[k-1] + (sigma + w[k] - w[k+1]) x[k] + w[k+1] x[k+1] = F[k] + F[k+1].
 // Off the diagonal that is antisymmetric, so the weight of level k in w[0] x[0] is (-1)^k w[k]
 // z[k-1], which the elimination needs anyway. The sums change sign at each level instead.
-// A strip that lies `in_fields`, not in a copy, also prefetches the strip beside it.
+// The change is added to a strip that lies `in_fields`, and replaces one in a copy.
 template <class T, int count, bool in_fields>
 HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
   const Tag<T> tag;
@@ -74,11 +74,6 @@ HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
   for (Index level = 0; level < top; level += s, saved += 3 * width) {
     for (Index n = 0; n < width; n += grain<T>) {
       for (const T* field : upcoming.rows) prefetch(field + row + column + n);
-      if constexpr (in_fields) {
-        for (const T* field : {f, w, static_cast<const T*>(out)}) {
-          prefetch(field + level + width + n);
-        }
-      }
     }
     column += width;
     if (column >= upcoming.length) {

@@ -66,22 +66,24 @@ bool has_vertical_part(const Pass& pass) {
   return pass.vertical_advection || pass.vertical_diffusion;
 }
 
-/// What the solve of the strip `done` columns into `row` of plane `j` prefetches: its share of the
-/// plane that takes the place of this one.
+/// What the solve of the strip `done` columns into `row` of plane `j` prefetches. While a plane
+/// stays in L2, the next solves lack only w, and each strip fetches its share of that. A wider
+/// plane has left L2 by now, so each strip fetches the one beside it.
 template <class T>
 Upcoming<T> upcoming_rows(const Sweep<T>& work, Range row, int j, int done) {
-  if (row.size() > work.blocking.prefetched_width) {
-    return {{work.scratch, work.scratch, work.scratch}};  // already in cache
-  }
   const Shape& shape = work.shape;
+  if (row.size() > work.blocking.cached_width) {
+    const int strip = work.kernels.vertical.strip_width;
+    const Index at = shape.at(row.begin + done + strip, j);
+    return {{work.in + at, work.w + at, work.out + at}, strip, shape.pitch, 0};
+  }
   const Index fetched = Index{done} * shape.nz;
-  const Index at = shape.at(row.begin, j + planes_at_once) + fetched / row.size() * shape.pitch;
-  return {
-      {work.base + at, work.w + at, work.out + at}, row.size(), shape.pitch, fetched % row.size()};
+  const T* w = work.w + shape.at(row.begin, j + 1) + fetched / row.size() * shape.pitch;
+  return {{w, w, w}, row.size(), shape.pitch, fetched % row.size()};
 }
 
 /// ifirst: the horizontal part runs along whole rows, which the hardware prefetches best, and the
-/// solves then work on the fields themselves, while they prefetch the planes that come next.
+/// solves then work on the fields themselves, while they prefetch what comes next.
 template <class T>
 void sweep_rows(const Sweep<T>& work, const Rect& piece) {
   horizontal(work, piece);

@@ -25,8 +25,11 @@ using Tag = hn::CappedTag<T, line_bytes / sizeof(T)>;
 template <class T>
 using Vec = hn::Vec<Tag<T>>;
 
-/// Into L2, which can wait for more lines at once than L1.
-HWY_INLINE void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
+/// By default into L2, which can wait for more lines at once than L1.
+template <bool into_l1 = false>
+HWY_INLINE void prefetch(const void* address) {
+  __builtin_prefetch(address, 0, into_l1 ? 3 : 2);
+}
 
 /// Loads into a register. On x86, GCC would rather load again for each use, and loads are scarce.
 template <class T>

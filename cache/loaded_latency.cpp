@@ -12,6 +12,7 @@
 #include "membw/footprint.hpp"
 #include "membw/latency.hpp"
 #include "membw/stream.hpp"
+#include "topo/false_sharing.hpp"
 
 namespace nodebench::cache {
 namespace {
@@ -57,7 +58,7 @@ class Loader {
   const Buffer& buffer() const { return buffer_; }
 
  private:
-  alignas(128) Buffer buffer_;  // so that no two loaders share a line
+  alignas(longest_line_bytes) Buffer buffer_;  // so that no two loaders share a line
   std::size_t chunks_;
   membw::KernelFunction read_;
   std::uint32_t chunk_sum_ = 0;
@@ -115,7 +116,7 @@ class LoadedLatency : public Workload {
 
  private:
   double chase_under_load(std::int64_t iterations) {
-    alignas(128) std::atomic<bool> stop = false;
+    alignas(longest_line_bytes) std::atomic<bool> stop = false;
     Seconds seconds{};
     team_.run([&](int thread) {
       if (thread > 0) {

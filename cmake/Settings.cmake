@@ -1,5 +1,10 @@
 # Language, optimisation and warning settings for every target.
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  message(FATAL_ERROR "${CMAKE_CXX_COMPILER} is g++ ${CMAKE_CXX_COMPILER_VERSION}, and nodebench "
+    "needs 12 or later. Load a newer one's module, set CXX to it, and configure with --fresh.")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -10,6 +15,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${NODEBENCH_WERROR})
+
+# The sources of a target are compiled in batches: most of a file's time goes on the JSON and format
+# headers. Names in anonymous namespaces must therefore differ within a target.
+option(CMAKE_UNITY_BUILD "Compile the sources of a target in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)

@@ -1,7 +1,8 @@
 add_library(nodebench_common STATIC
-  command_line.cpp error.cpp flags.cpp output_file.cpp signals.cpp task.cpp text.cpp units.cpp)
+  command_line.cpp error.cpp flags.cpp manual.cpp output_file.cpp signals.cpp tag_flag.cpp task.cpp
+  text.cpp units.cpp)
 target_link_libraries(nodebench_common
-  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC nodebench_fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11)
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS NODEBENCH_VERSION="${PROJECT_VERSION}")

@@ -4,6 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/flags.hpp"
+#include "common/manual.hpp"
 #include "common/task.hpp"
 
 namespace nodebench {
@@ -53,6 +54,20 @@ std::optional<std::string> parse_command_line(const Command& program, int argc,
     names.push_back(command.name);
   }
   app.require_subcommand(0, 1);
+
+  // Like --help, this acts before any required argument is missed.
+  using Generator = decltype(&man_page);
+  const auto choose = one_of<Generator>({{"man", man_page}, {"bash", bash_completion}});
+  Command documented = program;
+  const auto generate = [&](const std::vector<std::string>& values) {
+    fmt::print("{}", choose(values[0])(documented, subcommands));
+    throw CLI::Success();
+  };
+  const Flag generate_flag{"--generate", "man|bash", "Print the man page or the bash completion", 1,
+                           generate};
+  documented.flags.push_back(generate_flag);
+  documented.flags.push_back({"--version", "", "Print the release", 0, {}});
+  add_flag(app, generate_flag);
 
   try {
     app.parse(argc, argv);

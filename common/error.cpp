@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "common/text.hpp"
+
 namespace nodebench {
 
 int run_main(std::string_view program, const std::function<int()>& body, bool quiet) {
@@ -15,7 +17,7 @@ int run_main(std::string_view program, const std::function<int()>& body, bool qu
     }
     return status;
   } catch (const std::exception& error) {
-    if (!quiet) fmt::print(stderr, "{}: error: {}\n", program, error.what());
+    if (!quiet) fmt::print(stderr, "{}: error: {}\n", program, printable_lines(error.what()));
     return dynamic_cast<const UsageError*>(&error) ? 2 : 1;
   }
 }
@@ -27,7 +29,7 @@ bool add_warning(std::vector<Warning>& warnings, const Warning& warning) {
 }
 
 void print_warning(std::string_view program, const Warning& warning) {
-  fmt::print(stderr, "{}: warning: {}\n", program, warning.message);
+  fmt::print(stderr, "{}: warning: {}\n", program, printable_lines(warning.message));
 }
 
 }  // namespace nodebench

@@ -55,6 +55,14 @@ std::string expand_output_path(std::string_view pattern, const Task& task, std::
   return path;
 }
 
+std::string prepare_output_path(std::string_view pattern, const Task& task) {
+  std::string path = expand_output_path(pattern, task, host_name());
+  std::error_code reported_by_output_file;
+  if (path != pattern)
+    fs::create_directories(fs::path(path).parent_path(), reported_by_output_file);
+  return path;
+}
+
 OutputFile::OutputFile(const fs::path& path) : path_(path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);

@@ -12,6 +12,10 @@ namespace nodebench {
 /// if several of the tasks would get the same path.
 std::string expand_output_path(std::string_view pattern, const Task& task, std::string_view host);
 
+/// The same for this host. A path with %h or %r gets its folder made, since the tasks may each see
+/// a disk of their own.
+std::string prepare_output_path(std::string_view pattern, const Task& task);
+
 /// A result file: checked before anything is measured, and never seen half written.
 class OutputFile {
  public:

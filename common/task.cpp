@@ -6,7 +6,30 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "common/text.hpp"
+
 namespace nodebench {
+namespace {
+
+std::optional<int> leading_number(std::string_view text) {
+  int value = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc{}) return {};
+  return value;
+}
+
+/// Slurm counts for every host: "2(x3),1" is two tasks on each of three, and one on the fourth.
+std::optional<int> tasks_on_this_host(const char* variable) {
+  int hosts_before = environment_number("SLURM_NODEID").value_or(0);
+  for (const std::string& run : split(environment_text(variable).value_or(""), ",")) {
+    const std::size_t times = run.find('x');
+    hosts_before -=
+        times == std::string::npos ? 1 : leading_number(run.substr(times + 1)).value_or(1);
+    if (hosts_before < 0) return leading_number(run);
+  }
+  return environment_number(variable);
+}
+
+}  // namespace
 
 Task current_task() {
   struct Variables {
@@ -30,7 +53,7 @@ Task current_task() {
     if (!environment_number(names.marker)) continue;
     const int count = std::max(1, environment_number(names.count).value_or(1));
     return {names.launcher, environment_number(names.index).value_or(0), count,
-            std::max(1, environment_number(names.on_this_host).value_or(count))};
+            std::max(1, tasks_on_this_host(names.on_this_host).value_or(count))};
   }
   return {};
 }
@@ -47,10 +70,7 @@ std::optional<std::string> environment_text(const char* name) {
 }
 
 std::optional<int> environment_number(const char* name) {
-  const std::string text = environment_text(name).value_or("");
-  int value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc{}) return {};
-  return value;
+  return leading_number(environment_text(name).value_or(""));
 }
 
 }  // namespace nodebench

@@ -3,9 +3,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cctype>
 
 namespace nodebench {
+namespace {
+
+/// The bytes of the UTF-8 character that `text` starts with; 0 if it is malformed or a control.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length == 0) return lead >= ' ' && lead != 0x7F ? 1 : 0;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  unsigned code = lead & (0x7FU >> length);
+  for (const unsigned char next : text.substr(1, length - 1)) {
+    if (std::countl_one(next) != 1) return 0;
+    code = (code << 6U) | (next & 0x3FU);
+  }
+  constexpr std::array<unsigned, 3> least{0xA0, 0x800, 0x10000};
+  const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+  return code >= least.at(length - 2) && code <= 0x10FFFF && !is_surrogate ? length : 0;
+}
+
+}  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
@@ -32,7 +53,19 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 
 std::string printable(std::string_view text) {
   std::string clean(text);
-  std::ranges::replace_if(clean, [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t length = printable_length(text.substr(at));
+    if (length == 0) clean[at] = '?';
+    at += std::max<std::size_t>(length, 1);
+  }
+  return clean;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string clean = printable(text);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\n') clean[at] = '\n';
+  }
   return clean;
 }
 

@@ -12,8 +12,10 @@ std::string_view trim(std::string_view text);
 /// The pieces between any of `separators`, leaving out empty ones.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
-/// With control characters replaced, so that text from a file cannot steer the terminal.
+/// Valid UTF-8 that cannot steer a terminal: controls and malformed bytes become '?'.
 std::string printable(std::string_view text);
+/// The same, but line feeds stay.
+std::string printable_lines(std::string_view text);
 
 /// Lines of aligned columns. `alignment` has an 'l' or an 'r' for each.
 std::string format_columns(const std::vector<std::vector<std::string>>& rows,

@@ -1,6 +1,7 @@
-nodebench_executable(nodebench main.cpp nodebench_results)
+nodebench_executable(nodebench main.cpp nodebench_report)
 target_sources(nodebench PRIVATE
-  merge.cpp mpi_launch.cpp plan.cpp process.cpp round.cpp run.cpp run_command.cpp scratch.cpp
-  show_command.cpp suites.cpp)
+  check.cpp compare_command.cpp fleet_command.cpp import_command.cpp merge.cpp
+  mpi_launch.cpp plan.cpp process.cpp report_command.cpp round.cpp run.cpp
+  run_command.cpp scratch.cpp shared_flags.cpp show_command.cpp suites.cpp)
 set_property(SOURCE mpi_launch.cpp PROPERTY COMPILE_DEFINITIONS
   NODEBENCH_MPIEXEC="${MPIEXEC_EXECUTABLE}")

@@ -8,6 +8,14 @@ int dispatch(int argc, const char* const* argv) {
   const std::vector<Subcommand> subcommands{
       run_subcommand({argv, argv + argc}),
       show_subcommand(),
+      compare_subcommand(),
+      explain_subcommand(),
+      machines_subcommand(),
+      import_subcommand(),
+      export_subcommand(),
+      report_subcommand(),
+      fleet_subcommand(),
+      check_subcommand(),
   };
   std::vector<Command> commands;
   commands.reserve(subcommands.size());

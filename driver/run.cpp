@@ -29,7 +29,7 @@ namespace fs = std::filesystem;
 
 std::string output_path(const RunOptions& options) {
   const Task task = current_task();
-  if (options.out) return expand_output_path(*options.out, task, host_name());
+  if (options.out) return prepare_output_path(*options.out, task);
   std::error_code reported_by_output_file;
   fs::create_directory("runs", reported_by_output_file);
   return fmt::format("runs/{}-{:%Y%m%d-%H%M%S}{}.json", host_name(),
@@ -81,8 +81,17 @@ class Run {
                          {"rounds", rounds},
                          {"partial", true},
                          {"headlines", Json::array()},
+                         {"failed", Json::array()},
                          {"launch", node_.at("launch")},
                          {"warnings", node_.at("warnings")}}}};
+    const int nodes = environment_number("SLURM_JOB_NUM_NODES").value_or(1);
+    if (nodes > 1 && current_task().launcher.empty()) {
+      const std::string message = fmt::format(
+          "this job has {} nodes, and a batch script runs on the first alone; to measure each, "
+          "use `srun --ntasks-per-node=1 -c N nodebench run --out 'fleet/%h.json'`",
+          nodes);
+      merged_.note("warnings", {{"code", "one_node_of_job"}, {"message", message}});
+    }
     std::vector<Invocation> all = plan_round(options_, node_);
     for (const Invocation& invocation : all) {
       if (!invocation.skip) continue;
@@ -125,6 +134,9 @@ class Run {
     Json& ours = merged.context["nodebench"];
     const std::vector<Figure> figures = summarise(merged.rows);
     ours["headlines"] = describe_headlines(headlines(figures, ours.at("machine")));
+    for (const Figure& figure : figures) {
+      if (figure.error) merged.note("failed", figure.name);
+    }
     store_cache_levels(figures, ours);
     file_.save(format_json(merged.context, merged.rows));
     return true;
@@ -161,9 +173,12 @@ class Run {
     if (failed || !merged_.measured()) outcome_.status = 1;
     // Printed first, so that a failed save does not lose it; a closed pipe must not stop the save.
     std::signal(SIGPIPE, SIG_IGN);
-    std::fputs(format_summary(merged_.context, summarise(merged_.rows)).c_str(), stdout);
+    // The screens of many tasks would be mixed up, and unreadable.
+    const bool one_of_many = current_task().count > 1;
+    const auto format = one_of_many ? format_summary_line : format_summary;
+    std::fputs(format(merged_.context, summarise(merged_.rows)).c_str(), stdout);
     std::fflush(stdout);
-    if (save(merged_)) fmt::print(stderr, "Saved {}\n", path_);
+    if (save(merged_) && !one_of_many) fmt::print(stderr, "Saved {}\n", path_);
   }
 
   const RunOptions& options_;

@@ -1,7 +1,9 @@
 #include <memory>
 
 #include "common/error.hpp"
+#include "driver/check.hpp"
 #include "driver/run.hpp"
+#include "driver/shared_flags.hpp"
 #include "driver/subcommands.hpp"
 
 namespace nodebench::driver {
@@ -17,8 +19,34 @@ Flag passed_on(std::vector<std::string>& words, const std::string& name, const c
           }};
 }
 
-Command run_command(RunOptions& options) {
+/// Adds the flags that say what runs, and where.
+Command with_placement(Command command, RunOptions& options) {
   std::vector<std::string>& placement = options.placement;
+  command.flags.insert(
+      command.flags.end(),
+      {list_flag("--suites", "NAME[,NAME...]", "Only these executables, or gpu_stencil",
+                 options.suites, parse_text),
+       passed_on(placement, "--threads", "N[,N...]", Flag::list),
+       passed_on(placement, "--cpus", "LIST"), passed_on(placement, "--pin", "spread|compact|none"),
+       passed_on(placement, "--smt", "", 0),
+       passed_on(placement, "--mem", "local|interleave|NODES"),
+       passed_on(placement, "--pages", "huge|small"), passed_on(placement, "--isa", "NAME"),
+       passed_on(placement, "--max-memory", "SIZE")});
+  return command;
+}
+
+Command check_command(CheckOptions& options) {
+  return {"check",
+          "Measure the headlines of a baseline again, and exit 1 if this node is worse.",
+          {value_flag("--baseline", "FILE", "A result of a healthy node like this one",
+                      options.baseline, parse_text),
+           value_flag("--threshold", "PERCENT", "How much worse a figure may be (default 10%)",
+                      options.threshold, parse_threshold),
+           value_flag("--attempts", "N", "Measure a slow figure up to N times (default 3)",
+                      options.attempts, integer_in(1, 100))}};
+}
+
+Command run_command(RunOptions& options) {
   return {
       "run",
       "Characterise this node: run the suites in rounds, save one file and print a summary.",
@@ -30,16 +58,8 @@ Command run_command(RunOptions& options) {
                   options.out, parse_text),
        value_flag("--rounds", "N", "Default 3, 5 or 7, by preset", options.rounds,
                   integer_in(1, 1000)),
-       list_flag("--suites", "NAME[,NAME...]", "Only these executables, or gpu_stencil",
-                 options.suites, parse_text),
        passed_on(options.marks, "--label", "NAME"),
        passed_on(options.marks, "--tag", "KEY=VALUE", Flag::list),
-       passed_on(placement, "--threads", "N[,N...]", Flag::list),
-       passed_on(placement, "--cpus", "LIST"), passed_on(placement, "--pin", "spread|compact|none"),
-       passed_on(placement, "--smt", "", 0),
-       passed_on(placement, "--mem", "local|interleave|NODES"),
-       passed_on(placement, "--pages", "huge|small"), passed_on(placement, "--isa", "NAME"),
-       passed_on(placement, "--max-memory", "SIZE"),
        passed_on(options.sensors, "--counters", "", 0),
        switch_flag("--plan", "Print the suites and their estimated duration; measure nothing",
                    options.plan),
@@ -64,7 +84,14 @@ int run_or_plan(RunOptions options) {
 Subcommand run_subcommand(std::vector<std::string> words) {
   const auto options = std::make_shared<RunOptions>(RunOptions{.command = std::move(words)});
   options->command.front() = "nodebench";
-  return {run_command(*options), [options] { return run_or_plan(*options); }};
+  return {with_placement(run_command(*options), *options),
+          [options] { return run_or_plan(*options); }};
+}
+
+Subcommand check_subcommand() {
+  const auto options = std::make_shared<CheckOptions>();
+  return {with_placement(check_command(*options), options->run),
+          [options] { return check(*options); }};
 }
 
 }  // namespace nodebench::driver

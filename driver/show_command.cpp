@@ -5,8 +5,8 @@
 
 #include "common/error.hpp"
 #include "driver/subcommands.hpp"
+#include "results/compare/machines_text.hpp"
 #include "results/insights.hpp"
-#include "results/read.hpp"
 #include "results/summary.hpp"
 #include "results/table.hpp"
 
@@ -19,15 +19,22 @@ struct ShowOptions {
 };
 
 int show(const std::string& path, bool all) {
-  const Json result = read_result(path);
+  if (is_machine_name(path)) {
+    if (const Machine machine = find_machine(path); machine.result.empty()) {
+      fmt::print("{}", format_machine(machine));
+      return 0;
+    }
+  }
+  Operand operand = load_operand(path);
   const auto damaged = [&](const std::exception& cause) {
     return UsageError(fmt::format("cannot read '{}': it is damaged: {}", path, cause.what()));
   };
   try {
-    const std::vector<Figure> figures = summarise(rows_of(result));
-    const std::string summary = format_summary(result.at("context"), figures);
-    if (all) {
-      const Json& machine = result.at("context").at("nodebench").at("machine");
+    const std::vector<Figure>& figures = operand.figures;
+    const std::string summary = format_summary(*operand.context, figures);
+    // The summary of an imported file lists every case already.
+    if (all && !operand.context->at("nodebench").contains("imported")) {
+      const Json machine = operand.context->at("nodebench").value("machine", Json());
       fmt::print("{}\n{}", format_table(figures), memory_system(figures, machine).details);
     }
     fmt::print("{}", summary);
@@ -36,6 +43,8 @@ int show(const std::string& path, bool all) {
   } catch (const UsageError& error) {
     throw damaged(error);
   }
+  const std::string references = format_beside_references(std::move(operand));
+  if (!references.empty()) fmt::print("\n{}", references);
   return 0;
 }
 
@@ -45,7 +54,7 @@ Subcommand show_subcommand() {
   const auto options = std::make_shared<ShowOptions>();
   return {{"show",
            "Print the summary of a result file.",
-           {value_flag("file", "FILE", "A result file", options->path, parse_text),
+           {value_flag("file", "FILE", "A result file, or a @machine", options->path, parse_text),
             switch_flag("--all", "List every case too", options->all)}},
           [options] { return show(options->path, options->all); }};
 }

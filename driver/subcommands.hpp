@@ -19,4 +19,13 @@ Subcommand run_subcommand(std::vector<std::string> words);
 
 Subcommand show_subcommand();
 
+Subcommand compare_subcommand();
+Subcommand explain_subcommand();
+Subcommand machines_subcommand();
+Subcommand import_subcommand();
+Subcommand export_subcommand();
+Subcommand report_subcommand();
+Subcommand fleet_subcommand();
+Subcommand check_subcommand();
+
 }  // namespace nodebench::driver

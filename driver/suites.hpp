@@ -25,4 +25,7 @@ struct Invocation {
 /// What each round runs. `node` is what `node_topo --json` printed.
 std::vector<Invocation> invocations(Preset preset, const Json& node);
 
+/// The `Invocation::name` that measures a case; empty if none does.
+std::string suite_of_case(std::string_view name);
+
 }  // namespace nodebench::driver

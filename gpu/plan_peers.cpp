@@ -12,14 +12,14 @@
 namespace nodebench::gpu {
 namespace {
 
-struct Method {
+struct PeerMethod {
   const char* keys;
   Engine engine;
   bool access;
 };
 
 // Without peer access a kernel cannot reach the other GPU, and a copy goes through the host.
-constexpr std::array<Method, 3> methods{{
+constexpr std::array<PeerMethod, 3> peer_methods{{
     {"engine:copy/access:on", Engine::copy, true},
     {"engine:kernel/access:on", Engine::kernel, true},
     {"engine:copy/access:off", Engine::copy, false},
@@ -34,7 +34,7 @@ class Pair {
         thread_(planner.near(device)),
         link_(cuda::peer_link(device, peer).peak_bytes_per_second) {}
 
-  void add_bandwidth(const Method& method, bool write, int ways) const {
+  void add_bandwidth(const PeerMethod& method, bool write, int ways) const {
     Traffic traffic{
         {transfer("forward", method, write, device_, peer_)}, planner_.one_size(), method.access};
     if (ways == 2) traffic.transfers.push_back(transfer("reverse", method, write, peer_, device_));
@@ -46,7 +46,7 @@ class Pair {
   }
 
   /// A kernel chases pointers. The copy engine makes the smallest copies, one after the other.
-  void add_latency(const Method& method, bool write) const {
+  void add_latency(const PeerMethod& method, bool write) const {
     const bool chase = method.engine == Engine::kernel;
     if (chase && write) return;  // nothing waits for a store
     const std::uint64_t bytes = chase ? planner_.one_size() : 16;
@@ -64,14 +64,14 @@ class Pair {
   }
 
  private:
-  static Transfer transfer(const char* label, const Method& method, bool write,
+  static Transfer transfer(const char* label, const PeerMethod& method, bool write,
                            const cuda::Device& doer, const cuda::Device& other) {
     const Site own{.device = doer.index};
     const Site far{.device = other.index};
     return {label, write ? own : far, write ? far : own, method.engine, doer};
   }
 
-  void add(Case c, const Method& method, std::optional<double> peak) const {
+  void add(Case c, const PeerMethod& method, std::optional<double> peak) const {
     c.name += fmt::format("/device:{}/peer:{}", device_.index, peer_.index);
     if (method.access &&
         !(contains(device_.peers, peer_.index) && contains(peer_.peers, device_.index))) {
@@ -95,7 +95,7 @@ void plan_peers(Planner& planner) {
     for (const cuda::Device& peer : planner.devices) {
       if (peer.index == device.index) continue;
       const Pair pair(planner, device, peer);
-      for (const Method& method : methods) {
+      for (const PeerMethod& method : peer_methods) {
         for (const bool write : {false, true}) {
           pair.add_bandwidth(method, write, 1);
           if (device.index < peer.index) pair.add_bandwidth(method, write, 2);

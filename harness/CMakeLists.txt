@@ -2,7 +2,7 @@ add_library(nodebench_harness STATIC
   context.cpp estimate.cpp inspect.cpp isa.cpp measure.cpp observe.cpp options.cpp plan.cpp
   report.cpp setup.cpp signal_watch.cpp suite.cpp world.cpp)
 target_link_libraries(nodebench_harness
-  PUBLIC nodebench_results nodebench_topo PkgConfig::hwy
+  PUBLIC nodebench_results nodebench_topo hwy::hwy
   PRIVATE benchmark::benchmark Threads::Threads)
 
 nodebench_executable(node_topo node_topo.cpp nodebench_harness)

@@ -19,7 +19,7 @@ Report::Report(std::string program, const std::vector<std::string>& command, con
   if (options.out) {
     // Ranks that measure together make one result.
     const Task task = setup.world->size() > 1 ? Task{} : setup.launch.task;
-    file_.emplace(expand_output_path(*options.out, task, host_name()));
+    file_.emplace(prepare_output_path(*options.out, task));
   }
   context_ = std::make_shared<Json>(make_context(command, options, setup));
   (*context_)["nodebench"]["cpu_energy"] = energy_status;

@@ -19,7 +19,7 @@ struct Quantity {
 
 constexpr Quantity bandwidth{"bytes_per_second", "GB/s", 1e9, true};
 constexpr Quantity latency{"latency_ns", "ns", 1, false};
-constexpr Quantity flops{"flops_per_second", "GFlop/s", 1e9, true};
+constexpr Quantity flop_rate{"flops_per_second", "GFlop/s", 1e9, true};
 constexpr Quantity points{"items_per_second", "Mpoints/s", 1e6, true};
 
 /// Which footprints count. Of the cases that remain, the best is the headline.
@@ -57,10 +57,10 @@ const std::vector<Rule> rules{
   {"l2.latency", "L2 latency", latency, "cache/latency/", Footprint::l2},
   {"l3.latency", "L3 latency", latency, "cache/latency/", Footprint::l3},
   {"memory.latency", "memory latency", latency, "cache/latency/", Footprint::memory},
-  {"flops.f64.node", "peak FP64, node", flops, "membw/flops(?!.*/(scope|type):)"},
-  {"flops.f32.node", "peak FP32, node", flops, "membw/flops/type:f32"},
-  {"flops.f64.core", "peak FP64, one core", flops, "membw/flops/scope:core(?!.*/type:)"},
-  {"flops.f32.core", "peak FP32, one core", flops, "membw/flops/scope:core/type:f32"},
+  {"flops.f64.node", "peak FP64, node", flop_rate, "membw/flops(?!.*/(scope|type):)"},
+  {"flops.f32.node", "peak FP32, node", flop_rate, "membw/flops/type:f32"},
+  {"flops.f64.core", "peak FP64, one core", flop_rate, "membw/flops/scope:core(?!.*/type:)"},
+  {"flops.f32.core", "peak FP32, one core", flop_rate, "membw/flops/scope:core/type:f32"},
   {"stencil.ifirst.best", "stencil ifirst, best", points, "stencil/ifirst/type:f32/(?!.*operator:)"},
   {"stencil.ifirst.memory", "stencil ifirst, out of cache", points, "stencil/ifirst/type:f32/(?!.*operator:)", Footprint::memory},
   {"stencil.kfirst.best", "stencil kfirst, best", points, "stencil/kfirst/type:f32/(?!.*operator:)"},
@@ -70,8 +70,8 @@ const std::vector<Rule> rules{
   {"mpi.bandwidth.nearest", "MPI bandwidth, nearest ranks", bandwidth, "mpi/bandwidth/bytes:4194304(?!\\d|.*/(memory|buffers):)", Footprint::nearest},
   {"mpi.bandwidth.farthest", "MPI bandwidth, farthest ranks", bandwidth, "mpi/bandwidth/bytes:4194304(?!\\d|.*/(memory|buffers):)", Footprint::farthest},
   {"gpu.triad", "GPU memory triad", bandwidth, "gpu/triad/", Footprint::memory},
-  {"gpu.flops.f64", "GPU peak FP64", flops, "gpu/flops/type:f64/"},
-  {"gpu.flops.f32", "GPU peak FP32", flops, "gpu/flops/type:f32/"},
+  {"gpu.flops.f64", "GPU peak FP64", flop_rate, "gpu/flops/type:f64/"},
+  {"gpu.flops.f32", "GPU peak FP32", flop_rate, "gpu/flops/type:f32/"},
   {"gpu.h2d", "host to GPU", bandwidth, "gpu/h2d/memory:pinned/engine:copy/(bytes:268435456/)?device:\\d"},
   {"gpu.d2h", "GPU to host", bandwidth, "gpu/d2h/memory:pinned/engine:copy/(bytes:268435456/)?device:\\d"},
   {"gpu.peer", "GPU to GPU", bandwidth, "gpu/peer/write/engine:copy/access:on/ways:1/(bytes:268435456/)?device:"},
@@ -153,6 +153,16 @@ std::vector<Headline> headlines(const std::vector<Figure>& figures, const Json& 
     if (auto headline = apply(rule, figures, caches)) found.push_back(std::move(*headline));
   }
   return found;
+}
+
+std::vector<HeadlineKind> headline_kinds() {
+  std::vector<HeadlineKind> kinds;
+  kinds.reserve(rules.size());
+  for (const Rule& rule : rules) {
+    const auto& [counter, unit, divisor, higher_is_better] = rule.quantity;
+    kinds.push_back({rule.key, rule.title, counter, unit, divisor, higher_is_better});
+  }
+  return kinds;
 }
 
 Json describe_headlines(const std::vector<Headline>& headlines) {

@@ -2,87 +2,164 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
+#include <array>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "common/units.hpp"
+#include "results/import/importers.hpp"
+#include "results/input_text.hpp"
+#include "results/json_text.hpp"
 #include "results/result_file.hpp"
+#include "results/row_json.hpp"
 
 namespace nodebench {
 namespace {
 
-constexpr std::uint64_t max_file_bytes = 256 * mib;
-constexpr int max_depth = 32;
+constexpr std::size_t max_documents = 1000;
 
-Json parse(const std::filesystem::path& path) {
-  if (std::filesystem::is_directory(path)) throw UsageError("it is a directory");
-  std::ifstream file(path);
-  if (!file) throw UsageError(std::strerror(errno));
-  if (std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) > max_file_bytes) {
-    throw UsageError(fmt::format("it is above the limit of {}", format_bytes(max_file_bytes)));
+/// What the files read so far hold.
+struct Contents {
+  Json ours;     ///< a whole file in our format
+  Json context;  ///< of the first Google Benchmark file
+  std::vector<foreign::Source> sources;
+};
+
+/// The parts that every reader relies on.
+void check_context(const Json& context) {
+  using Type = Json::value_t;
+  constexpr std::array<std::pair<const char*, Type>, 8> parts{
+      {{"/date", Type::string},
+       {"/host_name", Type::string},
+       {"/executable", Type::string},
+       {"/nodebench/label", Type::string},
+       {"/nodebench/tags", Type::object},
+       {"/nodebench/partial", Type::boolean},
+       {"/nodebench/skipped", Type::array},
+       {"/nodebench/warnings", Type::array}}};
+  for (const auto& [path, type] : parts) {
+    const Json::json_pointer pointer(path);
+    if (context.contains(pointer) && context.at(pointer).type() == type) continue;
+    throw UsageError(
+        fmt::format("it is damaged: context{} is no {}", path, Json(type).type_name()));
   }
-  if (file.peek() == EOF) throw UsageError("it is empty");
-  return Json::parse(file, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > max_depth) throw UsageError(fmt::format("it nests over {} levels", max_depth));
-    return true;
-  });
 }
 
-Row row_of(const Json& json) {
-  static const std::set<std::string> not_counters{"family_index", "per_family_instance_index",
-                                                  "repetitions",  "repetition_index",
-                                                  "threads",      "round",
-                                                  "iterations",   "real_time",
-                                                  "cpu_time"};
-  if (json.at("time_unit") != "ns") throw UsageError("a row's time_unit is not ns");
-  Row row{.name = json.at("run_name"),
-          .iterations = json.at("iterations"),
-          .seconds = json.at("real_time").get<double>() / 1e9,
-          .cpu_seconds = json.at("cpu_time").get<double>() / 1e9};
-  if (json.value("error_occurred", false)) row.error = json.at("error_message").get<std::string>();
-  row.tool = json.value("tool", "");
-  row.label = json.value("label", "");
-  if (json.contains("round")) row.round = json.at("round").get<int>();
-  for (const auto& [key, value] : json.items()) {
-    if (value.is_number() && !not_counters.contains(key)) row.counters[key] = value;
+void check_ours(const Json& result) {
+  const Json schema = result.at("context").at("nodebench").value("schema", Json());
+  if (!schema.is_number_unsigned() || schema == 0)
+    throw UsageError("it is damaged: it has no schema number");
+  if (schema.get<std::uint64_t>() > schema_version) {
+    throw UsageError(fmt::format("it has schema {}, and this release reads up to {}; upgrade",
+                                 schema.dump(), schema_version));
   }
-  return row;
+  check_context(result.at("context"));
+  rows_of(result);
+}
+
+bool take_document(Json& document, const foreign::Hints& hints, Contents& contents) {
+  const auto ours = "/context/nodebench"_json_pointer;
+  if (document.contains(ours) && document.at(ours).is_object()) {
+    check_ours(document);
+    if (!contents.ours.is_null())
+      throw UsageError("it holds several results of nodebench; split it");
+    contents.ours = std::move(document);
+  } else if (document.contains("benchmarks")) {
+    contents.sources.push_back(foreign::read_google_benchmark(document));
+    if (contents.context.is_null()) contents.context = document.value("context", Json::object());
+  } else if (document.contains("nvbandwidth") && document.at("nvbandwidth").is_object()) {
+    contents.sources.push_back(foreign::read_nvbandwidth_json(document, hints));
+  } else {
+    return false;
+  }
+  if (contents.sources.size() > max_documents) {
+    throw UsageError(fmt::format("it holds over {} JSON documents", max_documents));
+  }
+  return true;
+}
+
+[[noreturn]] void explain_nothing(std::string_view text,
+                                  const std::vector<foreign::Source>& sources) {
+  for (const foreign::Source& source : sources) {
+    if (!source.cut) continue;
+    throw UsageError(
+        fmt::format("{}'s output is cut short or damaged before its first figure, at \"{}\"",
+                    source.tool, *source.cut));
+  }
+  if (!sources.empty())
+    throw UsageError(fmt::format("it is from {}, but has no figure", sources[0].tool));
+  const std::string_view start = trim(text);
+  const bool is_json = start.starts_with('{') ||
+                       (start.starts_with('[') &&
+                        start.find_first_of("[]{\"", 1) == start.find_first_not_of(" \t\r\n", 1));
+  if (is_json) check_json(text);
+  throw UsageError(
+      fmt::format("it is {}not written by nodebench, Google Benchmark (as JSON), STREAM, "
+                  "BabelStream, OSU, IMB, "
+                  "nvbandwidth or gtbench",
+                  is_json ? "JSON, but " : ""));
+}
+
+Contents contents_of(const std::filesystem::path& path, const foreign::Hints& hints) {
+  const std::string text = read_input_text(path);
+  Contents contents;
+  const std::string around = take_json_objects(
+      text, [&](Json& document) { return take_document(document, hints, contents); });
+  if (!contents.ours.is_null()) return contents;
+
+  for (foreign::Source& log : foreign::read_logs(around, hints))
+    contents.sources.push_back(std::move(log));
+  bool found = false;
+  for (foreign::Source& source : contents.sources) {
+    source.file = printable(path.filename().string());
+    found |= !source.samples.empty() || !source.skipped.empty();
+  }
+  if (!found) explain_nothing(text, contents.sources);
+  return contents;
 }
 
 }  // namespace
 
-Json read_result(const std::filesystem::path& path) {
-  const auto refusal = [&](std::string_view cause) {
-    return UsageError(printable(fmt::format("cannot read '{}': {:.300}", path.string(), cause)));
-  };
-  try {
-    Json result = parse(path);
-    const Json schema = result.is_object()
-                            ? result.value("/context/nodebench/schema"_json_pointer, Json())
-                            : Json();
-    if (!schema.is_number_integer()) throw UsageError("it is JSON, but not written by nodebench");
-    if (schema > schema_version) {
-      throw UsageError(fmt::format("it has schema {}, and this release reads up to {}; upgrade",
-                                   schema.dump(), schema_version));
+Json import_results(const std::vector<std::filesystem::path>& paths, const foreign::Hints& hints) {
+  Contents all;
+  for (const std::filesystem::path& path : paths) {
+    const auto refusal = [&](std::string_view cause) {
+      return UsageError(
+          printable(fmt::format("cannot read '{}': {}", path.string(), cause.substr(0, 300))));
+    };
+    try {
+      Contents contents = contents_of(path, hints);
+      if (!contents.ours.is_null()) {
+        if (paths.size() == 1 && hints.empty()) return std::move(contents.ours);
+        throw UsageError(
+            "it is in nodebench's format already, which is not merged or renamed; import the logs");
+      }
+      if (all.context.is_null()) all.context = std::move(contents.context);
+      for (foreign::Source& source : contents.sources) all.sources.push_back(std::move(source));
+    } catch (const Json::exception& error) {
+      throw refusal("it is damaged: " + cause_of(error));
+    } catch (const UsageError& error) {
+      throw refusal(error.what());
     }
-    return result;
-  } catch (const Json::parse_error& error) {
-    throw refusal(fmt::format("it is cut short, or not JSON in UTF-8: {}", error.what()));
-  } catch (const std::exception& error) {
-    throw refusal(error.what());
   }
+  return foreign::assemble(std::move(all.sources), std::move(all.context), hints);
 }
+
+Json read_result(const std::filesystem::path& path) { return import_results({path}, {}); }
 
 std::vector<Row> rows_of(const Json& result) {
   std::vector<Row> rows;
-  for (const Json& json : result.at("benchmarks")) {
-    if (json.at("run_type") == "iteration") rows.push_back(row_of(json));
-  }
+  for_each_row(result.at("benchmarks"), [&](const Json& json) {
+    if (json.at("run_type").get_ref<const std::string&>() != "iteration") return;
+    Row& row = rows.emplace_back(measurements_of(json));
+    row.name = json.at("run_name").get<std::string>();
+    row.tool = json.value("tool", "");
+    if (const auto round = json.find("round"); round != json.end()) {
+      if (!round->is_number_integer() || *round < 1 || *round > 1'000'000'000)
+        throw UsageError("its round is no count");
+      row.round = round->get<int>();
+    }
+  });
   return rows;
 }
 

@@ -1,5 +1,7 @@
 // The measured roofline of the node, and where the stencil lies under it.
 
+#include "results/roofline.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,20 +12,29 @@
 namespace nodebench {
 namespace {
 
-bool is_out_of_cache(const Figure& figure) {
-  return figure.counter("footprint_bytes") >= 4 * figure.counter("cache_bytes").value_or(128 * mib);
-}
-
 std::string type_of(const Figure& figure) {
   return name_value(figure.name, "type").value_or("f64");
 }
 
-struct Roof {
-  double flops = 0;
-  double bytes = 0;
-};
+std::string place_stencil(const std::vector<Figure>& figures, const std::string& layout,
+                          const std::string& type, const Roof& roof) {
+  const Figure* largest = stencil_out_of_cache(figures, layout, type);
+  if (!largest) return "";
+  const double flops = *largest->counter("flops_per_second");
+  const double intensity = flops / *largest->counter("bytes_per_second");
+  const double limit = std::min(roof.flops, intensity * roof.bytes);
+  return fmt::format(
+      "  stencil {}, out of cache: {} GFlop/s at {} flop/B, {:.0f}% of the {} roof.\n", layout,
+      format_number(flops / 1e9), format_number(intensity), 100 * flops / limit,
+      limit < roof.flops ? "memory" : "compute");
+}
 
-/// The most that any of membw's kernels reached.
+}  // namespace
+
+bool is_out_of_cache(const Figure& figure) {
+  return figure.counter("footprint_bytes") >= 4 * figure.counter("cache_bytes").value_or(128 * mib);
+}
+
 Roof roof_of(const std::vector<Figure>& figures, const std::string& type) {
   Roof roof;
   for (const Figure& figure : figures) {
@@ -40,9 +51,8 @@ Roof roof_of(const std::vector<Figure>& figures, const std::string& type) {
   return roof;
 }
 
-/// Only a grid that is out of cache lies under the roof of memory, so this takes the largest.
-std::string place_stencil(const std::vector<Figure>& figures, const std::string& layout,
-                          const std::string& type, const Roof& roof) {
+const Figure* stencil_out_of_cache(const std::vector<Figure>& figures, const std::string& layout,
+                                   const std::string& type) {
   const std::string cases = fmt::format("stencil/{}/type:{}/", layout, type);
   const Figure* largest = nullptr;
   for (const Figure& figure : figures) {
@@ -54,17 +64,8 @@ std::string place_stencil(const std::vector<Figure>& figures, const std::string&
     if (!largest || figure.counter("footprint_bytes") >= largest->counter("footprint_bytes"))
       largest = &figure;
   }
-  if (!largest) return "";
-  const double flops = *largest->counter("flops_per_second");
-  const double intensity = flops / *largest->counter("bytes_per_second");
-  const double limit = std::min(roof.flops, intensity * roof.bytes);
-  return fmt::format(
-      "  stencil {}, out of cache: {} GFlop/s at {} flop/B, {:.0f}% of the {} roof.\n", layout,
-      format_number(flops / 1e9), format_number(intensity), 100 * flops / limit,
-      limit < roof.flops ? "memory" : "compute");
+  return largest;
 }
-
-}  // namespace
 
 Insight roofline(const std::vector<Figure>& figures) {
   Insight insight;

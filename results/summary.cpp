@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "common/text.hpp"
 #include "common/units.hpp"
@@ -52,6 +53,23 @@ std::string format_heading(const Json& context) {
                           ours.at("partial") == true ? "; PARTIAL: stopped before its end" : ""));
 }
 
+/// Another program's file does not describe its machine, so there are no headlines to choose.
+std::string format_imported(const Json& context, const std::vector<Figure>& figures) {
+  const Json& ours = context.at("nodebench");
+  std::set<std::string> tools;
+  for (const Json& source : ours.at("imported")) {
+    tools.emplace(trim(text_at(source, "tool") + ' ' + text_at(source, "version")));
+  }
+  std::string name = text_at(ours, "label");
+  if (name.empty()) name = text_at(context, "host_name");
+  std::vector<Figure> measured;
+  std::ranges::copy_if(figures, std::back_inserter(measured),
+                       [](const Figure& figure) { return !figure.error; });
+  return line(fmt::format("{}{}measured by {}{}", name, name.empty() ? "" : ": ",
+                          fmt::join(tools, ", "), format_gpus(ours))) +
+         '\n' + format_table(measured);
+}
+
 /// The name without its suite and kernel, which the title gives.
 std::string_view keys_of(std::string_view name) {
   const std::size_t kernel_end = name.find('/', name.find('/') + 1);
@@ -92,9 +110,7 @@ std::string format_skips(const Json& skipped) {
   return text;
 }
 
-}  // namespace
-
-std::string format_summary(const Json& context, const std::vector<Figure>& figures) {
+std::string format_measured(const Json& context, const std::vector<Figure>& figures) {
   const Json& ours = context.at("nodebench");
   const std::vector<Headline> found = headlines(figures, ours.at("machine"));
   std::string text = format_heading(context) + '\n';
@@ -103,7 +119,15 @@ std::string format_summary(const Json& context, const std::vector<Figure>& figur
   const std::string insight = memory_system(figures, ours.at("machine")).summary;
   if (!insight.empty()) text += '\n' + insight;
   if (const std::string chart = format_cache_chart(figures); !chart.empty()) text += '\n' + chart;
+  return text;
+}
 
+}  // namespace
+
+std::string format_summary(const Json& context, const std::vector<Figure>& figures) {
+  const Json& ours = context.at("nodebench");
+  const std::string text = ours.contains("imported") ? format_imported(context, figures)
+                                                     : format_measured(context, figures);
   std::string notes;
   for (const Figure& figure : figures) {
     if (figure.error) notes += line(fmt::format("FAILED {}: {}", figure.name, *figure.error));
@@ -113,6 +137,19 @@ std::string format_summary(const Json& context, const std::vector<Figure>& figur
   }
   notes += format_skips(ours.at("skipped"));
   return notes.empty() ? text : text + '\n' + notes;
+}
+
+std::string format_summary_line(const Json& context, const std::vector<Figure>& figures) {
+  const Json& ours = context.at("nodebench");
+  const std::vector<Headline> found = headlines(figures, ours.at("machine"));
+  std::string text = text_at(context, "host_name") + ": ";
+  text += found.empty() ? "no headline figures"
+                        : fmt::format("{} {} {}", found[0].title, format_number(found[0].value),
+                                      found[0].unit);
+  const auto failed = std::ranges::count_if(figures, [](const Figure& f) { return !!f.error; });
+  if (failed > 0) text += fmt::format("; {} FAILED", counted(failed, "case"));
+  for (const Json& warning : ours.at("warnings")) text += "; " + text_at(warning, "code");
+  return line(ours.at("partial") == true ? text + "; PARTIAL" : text);
 }
 
 }  // namespace nodebench

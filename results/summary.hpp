@@ -11,4 +11,7 @@ namespace nodebench {
 /// A result on one screen: the machine, the headlines, the cache curves, and what went wrong.
 std::string format_summary(const Json& context, const std::vector<Figure>& figures);
 
+/// A result on one line: the host, its first headline, and how much went wrong.
+std::string format_summary_line(const Json& context, const std::vector<Figure>& figures);
+
 }  // namespace nodebench

@@ -1,7 +1,7 @@
 add_library(nodebench_topo STATIC
-  activity.cpp affinity.cpp buffer.cpp energy.cpp environment.cpp hwloc_topology.cpp id_list.cpp
-  launch.cpp limits.cpp pages.cpp perf_events.cpp placement.cpp placement_flags.cpp provenance.cpp
-  system_file.cpp team.cpp topology.cpp)
+  activity.cpp affinity.cpp arm_names.cpp buffer.cpp energy.cpp environment.cpp hwloc_topology.cpp
+  id_list.cpp launch.cpp limits.cpp pages.cpp perf_events.cpp placement.cpp placement_flags.cpp
+  provenance.cpp system_file.cpp team.cpp topology.cpp)
 target_link_libraries(nodebench_topo
   PUBLIC nodebench_common
   PRIVATE OpenMP::OpenMP_CXX PkgConfig::hwloc PkgConfig::numa)
@@ -10,3 +10,5 @@ string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" compiler_flags)
 configure_file(build_info.hpp.in generated/build_info.hpp)
 target_include_directories(nodebench_topo SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+# A test links an unoptimised copy in its place.
+set_source_files_properties(provenance.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -12,6 +12,7 @@
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
+#include "topo/arm_names.hpp"
 #include "topo/system_file.hpp"
 #include "topo/topology.hpp"
 
@@ -82,9 +83,8 @@ std::string cpu_model(hwloc_topology_t machine) {
     }
     return {};
   };
-  if (!info("CPUModel").empty()) return info("CPUModel");
-  if (info("CPUPart").empty()) return "unknown";
-  return fmt::format("implementer {} part {}", info("CPUImplementer"), info("CPUPart"));
+  if (!info("CPUPart").empty()) return arm_core_name(info("CPUImplementer"), info("CPUPart"));
+  return info("CPUModel").empty() ? "unknown" : info("CPUModel");
 }
 
 std::vector<CoreKind> core_kinds(hwloc_topology_t machine) {
@@ -149,6 +149,7 @@ Topology live_topology() {
   Topology topology = snapshot(machine.get());
   // False when HWLOC_XMLFILE or HWLOC_SYNTHETIC describes some other machine.
   topology.live = hwloc_topology_is_thissystem(machine.get()) != 0;
+  if (topology.live) topology.cpu_model = arm_cpu_model().value_or(topology.cpu_model);
   if (read_selection("/sys/kernel/mm/transparent_hugepage/enabled").value_or("never") != "never") {
     topology.huge_page_bytes =
         read_number("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size").value_or(0);

@@ -154,6 +154,7 @@ Json describe_launch(const Launch& launch) {
           {"task", launch.task.index},
           {"tasks", launch.task.count},
           {"slurm_job", or_null(environment_text("SLURM_JOB_ID"))},
+          {"slurm_node", or_null(environment_text("SLURMD_NODENAME"))},
           {"cpus", format_id_list(launch.cpus)},
           {"memory_nodes", format_id_list(launch.nodes)},
           {"memory_policy", launch.can_bind_memory ? to_string(launch.memory) : "unbound"}};

@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "topo/affinity.hpp"
+#include "topo/false_sharing.hpp"
 
 namespace nodebench {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 /// What one thread notes inside the region, where nothing may be thrown.
-struct alignas(128) Note {
+struct alignas(longest_line_bytes) Note {
   int bind_error = 0;
   int first_cpu = -1;
   int last_cpu = -1;

@@ -1,6 +1,7 @@
 #include "topo/topology.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -46,6 +47,8 @@ std::uint64_t Topology::last_level_cache_bytes(const IdList& ids) const {
 int Topology::line_bytes() const {
   int longest = 0;
   for (const Cache& cache : caches) longest = std::max(longest, cache.line_bytes);
+  // Arm firmware often describes no caches, but the processor itself knows its line.
+  if (longest == 0 && live) longest = static_cast<int>(sysconf(_SC_LEVEL1_DCACHE_LINESIZE));
   return longest > 0 ? longest : 64;
 }
 

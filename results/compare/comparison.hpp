@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "results/compare/inference.hpp"
 #include "results/compare/operand.hpp"
 
 namespace nodebench {
@@ -13,17 +14,12 @@ enum class Verdict { better, worse, within_noise, not_comparable };
 /// "better", "worse", "within noise" or "not comparable".
 std::string to_string(Verdict verdict);
 
-struct Interval {
-  double low = 0;
-  double high = 0;
-};
-
 /// What one operand has on one line. All of its text is untrusted.
 struct Estimate {
   std::optional<double> value{};  ///< in the line's unit; none if the case failed or was skipped
   std::string problem{};          ///< then "failed: ..." or "skipped: ..."
   bool failed = false;
-  std::vector<double> samples{};  ///< the independent ones: a median for each round, if it has any
+  Samples samples{};  ///< the independent ones: a median for each round, if it has any
   bool of_rounds = false;
   Origin origin = Origin::measured;
   std::string scope{};   ///< such as node, socket, core, device or network; may be empty
@@ -71,9 +67,13 @@ struct CompareOptions {
   double threshold = 0.05;  ///< the least difference that is called one
 };
 
+/// `other` against `first`.
+Contrast contrast(const Estimate& first, const Estimate& other, bool higher_is_better,
+                  double threshold);
+
 /// The headlines of one or more operands, each against the first. Where the files have no headline
-/// in common, as with other people's benchmarks, the cases follow. Throws UsageError for a filter
-/// that is malformed or matches nothing.
+/// in common, as with other people's benchmarks, the cases follow; failed ones always do. Throws
+/// UsageError for a filter that is malformed or matches nothing.
 Comparison compare(const std::vector<Operand>& operands, const CompareOptions& options = {});
 
 }  // namespace nodebench

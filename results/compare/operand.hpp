@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ struct Operand {
   std::vector<Row> rows{};
   std::vector<Figure> figures{};
   std::vector<Headline> headlines{};
+  std::map<std::string, std::string> skipped{};  ///< the reason for each case that did not run
   /// A reference machine has these, and no rows, figures or headlines.
   std::vector<Published> published{};
 };

@@ -19,7 +19,7 @@ struct Published {
   std::string key;     ///< of the headline that it stands beside; empty if there is none
   std::string system;  ///< as the source names it
   std::string metric;
-  double value = 0;
+  double value = 0;  ///< in `unit`
   std::string unit;
   Origin origin = Origin::published;
   std::string scope;  ///< device, link, node, socket, core or cache

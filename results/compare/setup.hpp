@@ -1,11 +1,21 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "results/compare/operand.hpp"
 
 namespace nodebench {
+
+/// What an operand records of its set-up, as text: under the keys of SetupDifference, each
+/// variable under "environment.NAME" and each warning under "warning.CODE".
+using Facts = std::map<std::string, std::string, std::less<>>;
+
+Facts facts_of(const Operand& operand);
+
+/// The title of a fact that may differ between set-ups; empty for any other key.
+std::string setup_title(std::string_view key);
 
 /// A fact of the hardware, system, software or launch that is not the same in all operands.
 struct SetupDifference {

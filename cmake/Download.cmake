@@ -1,0 +1,30 @@
+# cmake -P cmake/Download.cmake FOLDER: saves the pinned libraries there, for a build that has no
+# network and takes the folder as NODEBENCH_SOURCES.
+cmake_minimum_required(VERSION 3.25)
+include(${CMAKE_CURRENT_LIST_DIR}/Pins.cmake)
+
+math(EXPR last "${CMAKE_ARGC} - 1")
+cmake_path(ABSOLUTE_PATH CMAKE_ARGV${last} NORMALIZE OUTPUT_VARIABLE folder)
+if(EXISTS "${folder}" AND NOT IS_DIRECTORY "${folder}")
+  message(FATAL_ERROR "Name a folder: cmake -P cmake/Download.cmake FOLDER")
+endif()
+
+foreach(name IN LISTS pinned_libraries)
+  nodebench_pin(${name})
+  set(target ${folder}/${name}-${version})
+  if(EXISTS ${target})
+    continue()
+  endif()
+  file(DOWNLOAD ${url} ${target}.part/archive.tar.gz STATUS status INACTIVITY_TIMEOUT 30
+    TLS_VERIFY ON)
+  if(NOT status MATCHES "^0;")
+    file(REMOVE_RECURSE ${target}.part)
+    list(GET status 1 reason)
+    message(FATAL_ERROR "Cannot download ${url}: ${reason}")
+  endif()
+  file(ARCHIVE_EXTRACT INPUT ${target}.part/archive.tar.gz DESTINATION ${target}.part/files)
+  file(GLOB top ${target}.part/files/*)
+  file(RENAME ${top} ${target})
+  file(REMOVE_RECURSE ${target}.part)
+  message(NOTICE ${target})
+endforeach()

@@ -1,0 +1,219 @@
+#include "driver/check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "common/error.hpp"
+#include "common/progress.hpp"
+#include "common/signals.hpp"
+#include "common/task.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "driver/merge.hpp"
+#include "driver/process.hpp"
+#include "driver/round.hpp"
+#include "driver/scratch.hpp"
+#include "results/compare/page.hpp"
+#include "results/fleet/differences.hpp"
+#include "results/fleet/node.hpp"
+#include "results/read.hpp"
+
+namespace nodebench::driver {
+namespace {
+
+/// One headline of the baseline, and how this node does at its case.
+struct Trial {
+  HeadlineKind kind;
+  fleet::Reading baseline;
+  double limit = 0;
+  std::vector<double> attempts{};
+  std::string problem{};  ///< why there is no figure; that fails it for good
+
+  bool is_slow() const {
+    return problem.empty() && std::ranges::none_of(attempts, [&](double value) {
+             return kind.higher_is_better ? value >= limit : value <= limit;
+           });
+  }
+  bool passed() const { return problem.empty() && !is_slow(); }
+};
+
+std::vector<Trial> trials_of(const Invocation& suite, const fleet::Node& baseline,
+                             double threshold) {
+  std::vector<Trial> trials;
+  for (const HeadlineKind& kind : headline_kinds()) {
+    const auto found = baseline.headlines.find(kind.key);
+    if (found == baseline.headlines.end() || suite_of_case(found->second.source) != suite.name)
+      continue;
+    const double slack = kind.higher_is_better ? -threshold : threshold;
+    trials.push_back({kind, found->second, found->second.value * (1 + slack)});
+  }
+  return trials;
+}
+
+std::string filter_for(const std::vector<Trial>& trials) {
+  const std::regex special(R"([^\w/:-])");
+  std::vector<std::string> names;
+  for (const Trial& trial : trials) {
+    if (!trial.is_slow()) continue;
+    names.push_back(std::regex_replace(trial.baseline.source.substr(0, 300), special, R"(\$&)"));
+  }
+  return fmt::format("--benchmark_filter=^({})$", fmt::join(names, "|"));
+}
+
+/// What one process of a suite gave.
+struct Attempt {
+  std::vector<Figure> figures{};
+  std::map<std::string, std::string> skipped{};
+  std::string crash{};
+};
+
+Attempt attempt(const Invocation& suite, const std::string& filter, Json& context) {
+  Attempt done;
+  Outcome outcome;
+  {
+    const Scratch scratch;
+    const auto out = scratch / "result.json";
+    const auto command = command_of(suite, {filter, "--benchmark_out=" + out.string()});
+    outcome = run_process({command, scratch / "stdout", scratch / "stderr"});
+    const bool saved = std::filesystem::exists(out);
+    if (saved) {
+      const Json result = read_result(out);
+      std::vector<Row> rows;
+      merge_result(result, 1, context, rows);
+      done.figures = summarise(rows);
+      for (const Json& skip : result.at("context").at("nodebench").at("skipped")) {
+        done.skipped.emplace(skip.at("name"), skip.at("reason"));
+      }
+    }
+    const std::string words = last_words(scratch / "stderr");
+    if ((!saved || outcome.status > 1) && words.find("matches no case") == std::string::npos) {
+      done.crash = fmt::format("{} ended with status {}: {}", suite.program, outcome.status, words);
+    }
+  }
+  if (outcome.interruption != 0) die_by(outcome.interruption);
+  return done;
+}
+
+void record(const Attempt& done, Trial& trial) {
+  const std::string& name = trial.baseline.source;
+  const auto figure = std::ranges::find(done.figures, name, &Figure::name);
+  if (!done.crash.empty()) {
+    trial.problem = done.crash;
+  } else if (figure == done.figures.end()) {
+    trial.problem = done.skipped.contains(name)
+                        ? "skipped: " + done.skipped.at(name)
+                        : "this node has no such case; a baseline takes like hardware and the "
+                          "same placement flags";
+  } else if (const auto value = figure->counter(trial.kind.counter)) {
+    trial.attempts.push_back(*value / trial.kind.divisor);
+  } else {
+    trial.problem = "failed: " + figure->error.value_or("it has no figure");
+  }
+}
+
+/// A slow figure is measured again in a new process, so that a hiccup does not drain a node.
+void measure(const Invocation& suite, int attempts, std::vector<Trial>& trials, Json& context) {
+  for (int number = 1; number <= attempts && std::ranges::any_of(trials, &Trial::is_slow);
+       ++number) {
+    show_progress(fmt::format("{}, attempt {}", suite.name, number));
+    const Attempt done = attempt(suite, filter_for(trials), context);
+    for (Trial& trial : trials) {
+      if (trial.is_slow()) record(done, trial);
+    }
+  }
+  show_progress("");
+}
+
+void add_trials(Page& page, const std::vector<Trial>& trials) {
+  Cells rows{{"", "baseline", "limit", "here", "", ""}};
+  std::vector<std::string> problems;
+  for (const Trial& trial : trials) {
+    std::vector<std::string> values(trial.attempts.size());
+    std::ranges::transform(trial.attempts, values.begin(), format_number);
+    const char* fault = trial.is_slow() ? "SLOW" : "FAILED";
+    rows.push_back({trial.kind.title, format_number(trial.baseline.value),
+                    format_number(trial.limit), fmt::format("{}", fmt::join(values, ", ")),
+                    trial.kind.unit, trial.passed() ? "ok" : fault});
+    if (!trial.problem.empty()) problems.push_back(trial.baseline.source + ": " + trial.problem);
+  }
+  page.add_table(rows, "lrrrll");
+  page.add_list(problems);
+}
+
+std::vector<std::string> differences(const fleet::Node& baseline, const Json& context) {
+  fleet::UsualSetup usual;
+  usual.add(baseline.facts);
+  std::vector<std::string> all;
+  for (const fleet::Difference& one :
+       usual.differences(facts_of({.context = std::make_shared<const Json>(context)}))) {
+    // A prolog and a job differ in all of these, and the allowed CPUs tell what came of them.
+    if (one.key.starts_with("environment.SLURM_") || one.key.starts_with("warning.noisy")) continue;
+    all.push_back(fmt::format("{}: {} here, {} in the baseline", one.title, one.value, one.usual));
+  }
+  return all;
+}
+
+fleet::Node read_baseline(const std::string& path) {
+  fleet::Node baseline = fleet::read_node(path);
+  const auto refuse = [&](const char* cause) {
+    throw UsageError(
+        printable(fmt::format("--baseline: '{}' {}; make one with `nodebench run`", path, cause)));
+  };
+  if (!baseline.facts.contains("machine.cores")) refuse("was not measured by nodebench");
+  if (baseline.partial) refuse("is partial");
+  if (!baseline.failures.empty()) refuse("has failed cases");
+  if (baseline.headlines.empty()) refuse("has no headline figure");
+  return baseline;
+}
+
+}  // namespace
+
+int check(CheckOptions options) {
+  if (options.baseline.empty()) throw UsageError("check needs --baseline FILE");
+  fleet::Node baseline = read_baseline(options.baseline);
+  // The same preset gives the same cases, of the same length. A lone suite's are the standard's.
+  options.run.preset = Preset::standard;
+  for (const Preset preset : {Preset::quick, Preset::full}) {
+    if (baseline.facts["preset"] == to_string(preset)) options.run.preset = preset;
+  }
+  const Json node = describe_node(options.run);
+  Json context{{"nodebench", {{"launch", node.at("launch")}}}};
+  std::vector<Trial> all;
+  std::vector<std::string> unchecked;
+  for (const Invocation& suite : plan_round(options.run, node)) {
+    std::vector<Trial> trials = trials_of(suite, baseline, options.threshold);
+    if (!trials.empty() && suite.skip) {
+      unchecked.push_back(fmt::format("{} was not checked: {}", suite.name, *suite.skip));
+      continue;
+    }
+    measure(suite, options.attempts, trials, context);
+    all.insert(all.end(), trials.begin(), trials.end());
+  }
+  if (all.empty()) {
+    throw UsageError(unchecked.empty() ? "the baseline has no headline of these suites"
+                                       : unchecked[0]);
+  }
+
+  std::vector<std::string> faults;
+  for (const Trial& trial : all) {
+    if (!trial.passed()) faults.push_back(trial.kind.key);
+  }
+  Page page;
+  add_trials(page, all);
+  page.add_list(unchecked);
+  if (!faults.empty()) page.add_list(differences(baseline, context));
+  // The tables of many tasks would be mixed up.
+  if (current_task().count == 1) fmt::print("{}\n", page.text());
+  if (faults.empty()) {
+    fmt::print("{} passed {} of {}\n", host_name(), all.size(), all.size());
+  } else {
+    fmt::print("{} FAILED {} of {}: {}\n", host_name(), faults.size(), all.size(),
+               fmt::join(faults, " "));
+  }
+  return faults.empty() ? 0 : 1;
+}
+
+}  // namespace nodebench::driver

@@ -1,0 +1,120 @@
+// The verbs that set results beside each other: compare, explain and machines.
+
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "driver/shared_flags.hpp"
+#include "driver/subcommands.hpp"
+#include "results/compare/formats.hpp"
+#include "results/compare/gate.hpp"
+#include "results/compare/machines_text.hpp"
+
+namespace nodebench::driver {
+namespace {
+
+struct ComparisonRequest {
+  std::vector<std::string> files;
+  CompareOptions compare;
+  std::string by;
+  Format format = Format::table;
+  bool fail_on_regression = false;
+};
+
+Flags comparison_flags(ComparisonRequest& options, FormatNames formats) {
+  std::string names;
+  for (const auto& [name, format] : formats) names += (names.empty() ? "" : "|") + name;
+  // Not a list_flag, since a path may have commas and spaces.
+  return {
+      {"files", "FILE", "Result files, logs of other tools, or @machines", Flag::list,
+       [&options](const std::vector<std::string>& values) { options.files = values; }},
+      value_flag("--threshold", "PERCENT", "The least difference that counts (default 5%)",
+                 options.compare.threshold, parse_threshold),
+      value_flag("--format", names, "Of the output", options.format, one_of(std::move(formats)))};
+}
+
+std::vector<Operand> load(const ComparisonRequest& options) {
+  std::vector<Operand> operands = load_operands(options.files);
+  for (const Operand& operand : operands) {
+    if (facts_of(operand)["partial"] != "yes") continue;
+    warn(fmt::format("'{}' is partial: its run was stopped before its end", operand.argument));
+  }
+  return operands;
+}
+
+int run_compare(const ComparisonRequest& options) {
+  if (options.files.size() < 2) throw UsageError("compare takes two or more files or @machines");
+  std::vector<Operand> operands = load(options);
+  if (!options.by.empty()) operands = group_by_tag(std::move(operands), options.by);
+  if (operands.size() < 2) {
+    throw UsageError(printable(fmt::format("--by: all the files have {}", operands[0].name)));
+  }
+  const Comparison comparison = compare(operands, options.compare);
+  if (options.format == Format::csv) {
+    fmt::print("{}", format_comparison_csv(comparison));
+  } else if (options.format == Format::json) {
+    fmt::print("{}", format_comparison_json(comparison));
+  } else {
+    fmt::print("{}", format_comparison(comparison, style_of(options.format)));
+  }
+  if (!options.fail_on_regression) return 0;
+  std::fflush(stdout);
+  const Gate outcome = gate(comparison);
+  for (const std::string& gap : outcome.gaps) warn(gap);
+  for (const std::string& failure : outcome.failures) {
+    fmt::print(stderr, "nodebench: regression: {}\n", printable(failure));
+  }
+  return outcome.failures.empty() ? 0 : 1;
+}
+
+int run_explain(const ComparisonRequest& options) {
+  if (options.files.size() != 2) throw UsageError("explain takes two files");
+  const std::vector<Operand> operands = load(options);
+  for (const Operand& operand : operands) {
+    if (operand.published.empty()) continue;
+    throw UsageError(fmt::format("{} has published figures and no set-up; use `nodebench compare`",
+                                 operand.name));
+  }
+  const Explanation explanation = explain(operands, options.compare.threshold);
+  fmt::print("{}", options.format == Format::json
+                       ? format_explanation_json(explanation)
+                       : format_explanation(explanation, style_of(options.format)));
+  return 0;
+}
+
+}  // namespace
+
+Subcommand compare_subcommand() {
+  const auto options = std::make_shared<ComparisonRequest>();
+  Flags flags = comparison_flags(*options, format_names());
+  flags.insert(flags.end(),
+               {switch_flag("--all", "Every case, after the headlines", options->compare.all),
+                value_flag("--filter", "REGEX", "Only the headlines, or else the cases, that match",
+                           options->compare.filter, parse_text),
+                value_flag("--by", "TAG", "Pool the files by the value of this tag", options->by,
+                           parse_text),
+                switch_flag("--fail-on-regression", "Exit 1 if any is worse than the first",
+                            options->fail_on_regression)});
+  return {{"compare", "Compare results and reference machines with the first.", flags},
+          [options] { return run_compare(*options); }};
+}
+
+Subcommand explain_subcommand() {
+  const auto options = std::make_shared<ComparisonRequest>();
+  return {{"explain", "Rank what could account for the differences between two results.",
+           comparison_flags(
+               *options,
+               {{"table", Format::table}, {"markdown", Format::markdown}, {"json", Format::json}})},
+          [options] { return run_explain(*options); }};
+}
+
+Subcommand machines_subcommand() {
+  return {{"machines", "List the reference machines.", {}}, [] {
+            fmt::print("{}", format_machines());
+            return 0;
+          }};
+}
+
+}  // namespace nodebench::driver

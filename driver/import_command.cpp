@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "common/error.hpp"
+#include "common/output_file.hpp"
+#include "common/tag_flag.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "driver/subcommands.hpp"
+#include "results/export.hpp"
+#include "results/read.hpp"
+#include "results/result_file.hpp"
+
+namespace nodebench::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Of a command that turns files into one text.
+struct Files {
+  std::vector<fs::path> inputs;
+  std::string output;
+
+  Flags flags(std::string help) {
+    return {{"files", "FILE...", std::move(help), Flag::list,
+             [this](const std::vector<std::string>& paths) {
+               inputs.assign(paths.begin(), paths.end());
+             }},
+            value_flag("-o,--out", "FILE", "Write here instead of to stdout", output, parse_text)};
+  }
+
+  /// Checks the output before it calls `make`.
+  int write(const std::function<std::string()>& make) const {
+    if (output.empty() || output == "-") {
+      fmt::print("{}", make());
+      return 0;
+    }
+    for (const fs::path& input : inputs) {
+      if (std::error_code absent;
+          fs::equivalent(input == "-" ? "/dev/stdin" : input, output, absent)) {
+        throw UsageError(fmt::format("'{}' is an input; choose another output path", output));
+      }
+    }
+    const OutputFile file(output);
+    file.save(make());
+    return 0;
+  }
+};
+
+struct ImportOptions {
+  Files files;
+  std::string label;
+  std::map<std::string, std::string> tags;
+  foreign::Hints hints;
+};
+
+Flag hint_flag(foreign::Hints& hints, const std::string& key, std::string value_name,
+               std::string help, const std::function<std::string(std::string_view)>& parse) {
+  return {"--" + key, std::move(value_name), std::move(help), 1,
+          [&hints, key, parse](const std::vector<std::string>& values) {
+            hints[key] = parse(values[0]);
+          }};
+}
+
+Flags hint_flags(foreign::Hints& hints) {
+  const auto choice = [&](const char* key, const char* choices, const char* help) {
+    return hint_flag(hints, key, choices, help,
+                     [names = split(choices, "|")](std::string_view text) {
+                       return names[find_choice(text, names)];
+                     });
+  };
+  const auto count = [](std::string_view text) {
+    return std::to_string(integer_in(1, 1 << 30)(text));
+  };
+  return {choice("stores", "regular|streaming", "What STREAM or BabelStream was compiled to"),
+          choice("processor", "cpu|gpu", "Where BabelStream ran"),
+          choice("distance", "l3|numa|socket|node|network", "Between the two ranks of OSU or IMB"),
+          hint_flag(hints, "ranks", "N", "Of OSU's collectives, or of gtbench", count),
+          hint_flag(hints, "hosts", "N", "Of the collectives of OSU or IMB", count),
+          hint_flag(hints, "bytes", "SIZE", "nvbandwidth's buffer size",
+                    [](std::string_view text) { return std::to_string(parse_size(text)); })};
+}
+
+/// A log that counted twice would pass for two runs that agree.
+void refuse_repeats(const std::vector<fs::path>& inputs) {
+  std::map<fs::path, int> seen;
+  for (const fs::path& input : inputs) {
+    std::error_code absent;
+    const fs::path real = fs::canonical(input, absent);
+    if (++seen[absent ? input : real] > 1)
+      throw UsageError(fmt::format("'{}' is named twice", input.string()));
+  }
+}
+
+std::string imported_text(const ImportOptions& options) {
+  refuse_repeats(options.files.inputs);
+  Json result = import_results(options.files.inputs, options.hints);
+  Json& ours = result["context"]["nodebench"];
+  if (!options.label.empty()) ours["label"] = options.label;
+  for (const auto& [key, value] : options.tags) ours["tags"][key] = value;
+  const std::vector<Row> rows = rows_of(result);
+  if (ours.contains("imported")) {
+    for (const Json& warning : ours["warnings"]) {
+      print_warning("nodebench", {"", printable(warning.value("message", ""))});
+    }
+    for (const Row& row : rows) {
+      if (row.error)
+        print_warning("nodebench", {"", printable(row.name + " has no figure: " + *row.error)});
+    }
+  }
+  return format_json(result["context"], rows);
+}
+
+}  // namespace
+
+Subcommand import_subcommand() {
+  const auto options = std::make_shared<ImportOptions>();
+  Flags flags = options->files.flags("Logs of one machine; - is standard input");
+  flags.push_back(value_flag("--label", "NAME", "Name the machine", options->label, parse_text));
+  flags.push_back(tag_flag(options->tags));
+  for (Flag& flag : hint_flags(options->hints)) flags.push_back(std::move(flag));
+  return {{"import",
+           "Turn the output of STREAM, BabelStream, OSU, IMB, nvbandwidth, gtbench or Google "
+           "Benchmark into a result file.",
+           std::move(flags)},
+          [options] { return options->files.write([&] { return imported_text(*options); }); }};
+}
+
+Subcommand export_subcommand() {
+  const auto files = std::make_shared<Files>();
+  return {{"export", "Write tidy CSV for pandas or R, with a line for each repetition.",
+           files->flags("Result files, or anything that import reads")},
+          [files] { return files->write([&] { return tidy_csv(files->inputs); }); }};
+}
+
+}  // namespace nodebench::driver

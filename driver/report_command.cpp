@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <memory>
+
+#include "common/error.hpp"
+#include "common/output_file.hpp"
+#include "common/text.hpp"
+#include "driver/subcommands.hpp"
+#include "results/report/report.hpp"
+
+namespace nodebench::driver {
+namespace {
+
+struct ReportOptions {
+  std::vector<std::string> files;
+  std::string out;
+  std::string title;
+  bool fleet = false;
+};
+
+/// `-o *.json` names a result, which is no input but must not be lost either.
+void check_replaceable(const std::string& path) {
+  std::string start(report::doctype.size(), '\0');
+  std::ifstream file(path);
+  file.read(start.data(), std::ssize(start));
+  if (file.gcount() == 0 || lower_case(start) == report::doctype) return;
+  throw UsageError(printable(fmt::format(
+      "cannot write '{}': it exists and is no HTML page; choose another output path", path)));
+}
+
+std::string page_of(const ReportOptions& options) {
+  std::error_code reported_on_reading;
+  const auto is_folder = [&](const std::string& path) {
+    return std::filesystem::is_directory(path, reported_on_reading);
+  };
+  if (!options.fleet && std::ranges::none_of(options.files, is_folder)) {
+    return report::format_report(load_operands(options.files), options.title);
+  }
+  return report::format_fleet(
+      fleet::survey(fleet::list_files(options.files), fleet::default_threshold), options.title);
+}
+
+int write_report(const ReportOptions& options) {
+  std::optional<OutputFile> out;
+  if (!options.out.empty()) {
+    out.emplace(options.out);
+    if (out->existed()) check_replaceable(options.out);
+  } else if (isatty(STDOUT_FILENO) != 0) {
+    throw UsageError("name the page, as in `-o report.html`");
+  }
+  const std::string page = page_of(options);
+  if (out) {
+    out->save(page);
+  } else {
+    fmt::print("{}", page);
+  }
+  if (report::needs_internet()) {
+    print_warning("nodebench", {"linked_libraries",
+                                "the page's charts need the internet, since npm could not fetch "
+                                "their libraries for this build; see docs/report.md"});
+  }
+  return 0;
+}
+
+}  // namespace
+
+Subcommand report_subcommand() {
+  const auto options = std::make_shared<ReportOptions>();
+  return {
+      {"report",
+       "Draw one or more machines as one HTML page.",
+       {{"files", "FILE...", "Result files, other tools' logs, or @machine", Flag::list,
+         [options](const std::vector<std::string>& files) { options->files = files; }},
+        value_flag("-o,--out", "FILE", "The page; default: stdout", options->out, parse_text),
+        switch_flag("--fleet", "Distributions over many nodes; the default for a folder",
+                    options->fleet),
+        value_flag("--title", "TEXT", "Default: the machines' names", options->title, parse_text)}},
+      [options] { return write_report(*options); }};
+}
+
+}  // namespace nodebench::driver

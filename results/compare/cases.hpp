@@ -1,0 +1,59 @@
+#pragma once
+
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "results/compare/comparison.hpp"
+
+namespace nodebench {
+
+/// What a case is judged by.
+struct Metric {
+  std::string_view counter;  ///< empty for the time of an iteration, in seconds
+  std::string_view unit;
+  double divisor = 1;
+  bool higher_is_better = true;
+};
+
+/// The most telling one that all the figures have, failed ones aside.
+Metric common_metric(const std::vector<const Figure*>& figures);
+
+/// Whether it was imported from the log of another tool, and so has one of our names.
+bool is_from_log(const Figure& figure);
+
+/// `name` less each `/key:value` that starts with one of `keys`, such as "threads:".
+std::string without_keys(std::string_view name, std::initializer_list<std::string_view> keys);
+
+/// `name` less the keys that a log does not tell, or that only a log has.
+std::string name_in_logs(std::string_view name);
+
+/// The cases of an operand by name. The operand must outlive it.
+class CaseIndex {
+ public:
+  explicit CaseIndex(const Operand& operand);
+
+  /// The case of that name, or else the one from a log that stands beside it; may be null.
+  const Figure* find(const std::string& name) const;
+
+  /// `figure` is one of the operand's.
+  Estimate estimate(const Figure& figure, const Metric& metric) const;
+
+  /// An estimate without a value, if the case failed or was skipped.
+  std::optional<Estimate> problem(const std::string& name) const;
+
+ private:
+  struct Entry {
+    const Figure* figure = nullptr;
+    std::vector<const Row*> rows;
+  };
+
+  const Operand* operand_;
+  std::map<std::string_view, Entry> cases_;
+  std::map<std::string, const Figure*> from_logs_;
+};
+
+}  // namespace nodebench

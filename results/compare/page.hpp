@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nodebench {
+
+using Cells = std::vector<std::vector<std::string>>;
+
+/// Tables and paragraphs, for a terminal or as Markdown. Whatever it is given stays text.
+class Page {
+ public:
+  enum class Style { terminal, markdown };
+
+  explicit Page(Style style = Style::terminal) : style_(style) {}
+
+  /// The first row is the heading. `alignment` has an 'l' or an 'r' for each column.
+  void add_table(Cells rows, std::string_view alignment);
+  void add_paragraph(std::string_view text);
+  /// Adds nothing if there are no items.
+  void add_list(const std::vector<std::string>& items);
+
+  const std::string& text() const { return text_; }
+
+ private:
+  void add_block(const std::string& block);
+
+  Style style_;
+  std::string text_;
+};
+
+}  // namespace nodebench

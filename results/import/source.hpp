@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "common/error.hpp"
+#include "results/figure.hpp"
+
+namespace nodebench::foreign {
+
+/// What the user knows and the logs do not, such as {"stores", "streaming"}.
+using Hints = std::map<std::string, std::string, std::less<>>;
+
+/// Keys and values, such as {"threads", "8"}.
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+struct Sample {
+  /// A "/key:?" in its name is filled from the hints, or dropped.
+  Row row;
+  /// Appended to the name where they differ between the samples of a case, so that different work
+  /// is never pooled.
+  Settings settings{};
+};
+
+/// What one tool's output in one file holds.
+struct Source {
+  std::string tool;
+  std::string version{};
+  std::string file{};
+  std::string date{};
+  std::vector<Sample> samples{};
+  std::vector<std::string> gpus{};
+  Settings skipped{};  ///< names and reasons
+  std::vector<Warning> warnings{};
+  std::optional<std::string> cut{};  ///< the first place where figures are missing
+
+  /// A row whose figures are not all positive and finite becomes a failure.
+  void add(Row row, Settings settings = {});
+  /// Fails the samples from `first` on.
+  void fail(std::size_t first, std::string_view why);
+  /// Once for each code.
+  void warn(const std::string& code, const std::string& message);
+  /// Notes that figures are missing at or after this line.
+  void cut_at(std::string_view line);
+};
+
+/// The trimmed lines of a log that are not blank.
+using Lines = std::vector<std::string_view>;
+
+/// The start of a line, for a message.
+std::string excerpt(std::string_view line);
+/// What follows `prefix`, trimmed.
+std::optional<std::string_view> after(std::string_view line, std::string_view prefix);
+/// The first word after the first `marker`; empty if there is none.
+std::string word_after(std::string_view line, std::string_view marker);
+bool has(std::string_view line, std::string_view part);
+std::vector<std::string> words(std::string_view line);
+/// "Foo-Bar 2" as "foo_bar_2".
+std::string slug(std::string_view text);
+
+/// The whole of `word`, if it is a number from 0 to 10^18.
+std::optional<double> number(std::string_view word);
+std::optional<double> whole_number(std::string_view word);
+/// A number with at least `places` decimals: with fewer, its end was cut off.
+std::optional<double> decimal(std::string_view word, std::size_t places);
+
+}  // namespace nodebench::foreign

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/figure.hpp"
+
+namespace nodebench {
+
+/// Whether its footprint is at least 4 times the last cache that it could use.
+bool is_out_of_cache(const Figure& figure);
+
+/// Rates a second; 0 where nothing was measured.
+struct Roof {
+  double flops = 0;
+  double bytes = 0;
+};
+
+/// The most that any of membw's kernels reached. `type` is "f32" or "f64".
+Roof roof_of(const std::vector<Figure>& figures, const std::string& type);
+
+/// Only a grid that is out of cache lies under the roof of memory, so this is the largest, or null.
+const Figure* stencil_out_of_cache(const std::vector<Figure>& figures, const std::string& layout,
+                                   const std::string& type);
+
+}  // namespace nodebench

@@ -1,0 +1,90 @@
+#include "results/row_json.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "common/error.hpp"
+
+namespace nodebench {
+namespace {
+
+/// Far above any measurement, and low enough that sums and squares stay finite.
+constexpr double max_value = 1e100;
+
+bool is_counter(std::string_view key) {
+  constexpr std::array<std::string_view, 17> fields{"family_index",   "per_family_instance_index",
+                                                    "repetitions",    "repetition_index",
+                                                    "threads",        "iterations",
+                                                    "real_time",      "cpu_time",
+                                                    "round",          "tool",
+                                                    "label",          "run_name",
+                                                    "run_type",       "aggregate_name",
+                                                    "aggregate_unit", "error_occurred",
+                                                    "error_message"};
+  return std::ranges::find(fields, key) == fields.end();
+}
+
+/// The first releases had no unit but nanoseconds.
+double units_a_second(const Json& row) {
+  const std::string unit = row.value("time_unit", "ns");
+  if (unit == "ns") return 1e9;
+  if (unit == "us") return 1e6;
+  if (unit == "ms") return 1e3;
+  if (unit == "s") return 1;
+  throw UsageError(fmt::format("its time_unit '{}' is none of ns, us, ms and s", unit));
+}
+
+std::optional<double> amount(const Json& value, double most) {
+  if (value.is_null()) return {};
+  const double number = value.get<double>();
+  return number >= 0 && number <= most ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+Row measurements_of(const Json& json) {
+  Row row;
+  if (json.value("error_occurred", false)) {
+    row.error = json.value("error_message", "");
+    return row;
+  }
+  const auto time = amount(json.at("real_time"), max_value);
+  if (!time) return {.name = "", .error = "its time is negative or not a finite number"};
+  const double scale = units_a_second(json);
+  row.seconds = *time / scale;
+  row.cpu_seconds = amount(json.value("cpu_time", Json()), max_value).value_or(0) / scale;
+  row.iterations =
+      static_cast<std::int64_t>(amount(json.value("iterations", Json()), 1e18).value_or(0));
+  for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
+    if (value.is_string() && key == "label") row.label = value.get<std::string>();
+    if (value.is_number() && is_counter(key) && std::abs(value.get<double>()) <= max_value) {
+      row.counters.emplace(key, value.get<double>());
+    }
+  }
+  return row;
+}
+
+void for_each_row(const Json& benchmarks, const std::function<void(const Json&)>& visit) {
+  if (!benchmarks.is_array()) throw UsageError("it is damaged: its benchmarks are not a list");
+  std::size_t number = 0;
+  for (const Json& row : benchmarks) {
+    ++number;
+    try {
+      visit(row);
+    } catch (const std::exception& error) {
+      throw UsageError(
+          fmt::format("row {} of its benchmarks is damaged: {}", number, cause_of(error)));
+    }
+  }
+}
+
+std::string cause_of(const std::exception& error) {
+  const std::string what = error.what();
+  return what.starts_with("[json.exception") ? what.substr(what.find("] ") + 2) : what;
+}
+
+}  // namespace nodebench

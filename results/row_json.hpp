@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+#include "common/json.hpp"
+#include "results/figure.hpp"
+
+namespace nodebench {
+
+/// The times, counters, label and failure of a Google Benchmark row, ours or not. A time that is
+/// not a finite number is a failure. Throws if the row is none.
+Row measurements_of(const Json& json);
+
+/// Visits a file's "benchmarks". Throws UsageError, naming the row, if `visit` throws.
+void for_each_row(const Json& benchmarks, const std::function<void(const Json&)>& visit);
+
+/// What an exception of the JSON library says, without its number.
+std::string cause_of(const std::exception& error);
+
+}  // namespace nodebench

@@ -1,0 +1,145 @@
+"""The reference machines: their figures, their installation, and what show recognises."""
+
+import csv
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+from conftest import BIN, ROOT, outside_data, run, valid_result
+from made_up import FIXTURE, GPU_TRIAD, TRIAD, cells, compare, save, steady
+
+PUBLISHED = sorted((ROOT / "results" / "machines").glob("*.json"))
+MEASURED = sorted((ROOT / "results" / "measured").glob("*.json"))
+
+
+def figures(file):
+    return json.loads(file.read_text())["figures"]
+
+
+def test_every_figure_is_restated_exactly():
+    with open(outside_data("published.csv"), newline="") as file:
+        rows = [row | {"value": float(row["value"])} for row in csv.DictReader(file)]
+    kinds = {"published": "measured", "data-sheet": "spec"}
+    for file in PUBLISHED:
+        for figure in figures(file):
+            restated = {key: figure.get(key, "") for key in rows[0]}
+            assert restated | {"kind": kinds[figure["kind"]]} in rows, file.name
+
+
+@pytest.mark.parametrize("file", PUBLISHED, ids=lambda file: file.stem)
+def test_a_figure_stands_beside_its_like_and_never_as_measured(file):
+    name = "@" + file.stem
+    found = {key: line[1] for key, line in cells(FIXTURE, name).items() if line[1]}
+    beside = {figure["headline"]: figure for figure in figures(file) if "headline" in figure}
+    assert {key for key in found if not key.startswith("either.")} == set(beside)
+    for key, figure in beside.items():
+        assert (found[key]["origin"], found[key]["source"]) == (figure["kind"], figure["source"])
+        assert {"node", "socket", "core"} & set(key.split(".")) <= {figure["scope"]}
+    page = "".join(run("nodebench", "show", name).stdout.split())
+    assert all("".join(figure["source"].split()) in page for figure in figures(file))
+
+
+def test_a_node_beside_four_machines(tmp_path):
+    mine = save(tmp_path / "mine", steady(TRIAD, 200), machine={"packages": 2})
+    args = mine, "@a100", "@h100", "@EPYC-Milan", "@grace"
+    found = cells(*args)
+    values = {key: [cell and round(cell["value"]) for cell in found[key]] for key in found}
+    assert values["memory.triad.node"] == [200, None, None, 247, 807]
+    assert values["memory.triad.socket"] == [None, None, None, 122, None]
+    assert values["either.triad"] == [200, 1772, None, 247, 807]
+    assert values["gpu.triad.limit"] == [None, 2000, 3350, None, None]
+    assert values["gpu.flops.f64"] == [None, 9700, 34000, None, None]
+    page = run("nodebench", "compare", *args).stdout
+    assert re.search(r"\[p\d+\] published, for a device: BabelStream", page)
+    assert re.search(r"\[d\d+\] data-sheet", page)
+
+
+def test_a_data_sheet_is_no_measurement(tmp_path):
+    mine = save(tmp_path / "mine", steady("gpu/flops/type:f64/device:0", 17000))
+    found = cells(mine, "@h100")["gpu.flops.f64"][1]
+    assert (found["ratio"], found["verdict"]) == (2, "not comparable")
+    assert compare(mine, "@h100")["scores"][1] is None
+
+
+def test_machines_lists_them_all():
+    listed = re.findall(r"^@(\S+)", run("nodebench", "machines").stdout, re.MULTILINE)
+    ours = [file.stem + "-measured" for file in MEASURED]
+    assert listed == sorted([file.stem for file in PUBLISHED] + ours)
+    for file in MEASURED:
+        valid_result(file.read_text())
+
+
+def reference(page):
+    return re.findall(r"The reference for this hardware is @([\w-]+)", page)
+
+
+@pytest.mark.parametrize(
+    "model, sockets, cores, names",
+    [
+        ("AMD EPYC 7742 64-Core Processor", 2, 128, ["epyc-rome"]),
+        ("AMD EPYC 7R13 Processor", 1, 48, ["epyc-milan"]),
+        ("AMD EPYC 7V73X 64-Core Processor", 2, 120, ["epyc-milan-x"]),
+        ("AMD EPYC 9654 96-Core Processor", 2, 192, ["epyc-genoa"]),
+        ("AMD EPYC 9V33X 96-Core Processor", 2, 176, ["epyc-genoa-x"]),
+        ("AMD EPYC 9555 64-Core Processor", 2, 128, []),
+        ("AMD EPYC 9754 128-Core Processor", 2, 256, []),
+        ("AMD EPYC 7401 24-Core Processor", 2, 48, []),
+        ("Intel(R) Xeon(R) Platinum 8360Y CPU @ 2.40GHz", 2, 72, ["ice-lake"]),
+        ("Intel(R) Xeon(R) Platinum 8480+", 2, 112, ["sapphire-rapids"]),
+        ("Intel(R) Xeon(R) Platinum 8280 CPU @ 2.70GHz", 2, 56, []),
+        ("Neoverse-V2", 2, 144, ["grace"]),
+        ("Neoverse-V2", 2, 192, []),
+    ],
+)
+def test_show_recognises_a_cpu(tmp_path, model, sockets, cores, names):
+    machine = {"cpu_model": model, "packages": sockets, "cores": cores}
+    file = save(tmp_path / "mine", steady(TRIAD, 100), machine=machine)
+    assert reference(run("nodebench", "show", file).stdout) == names
+
+
+@pytest.mark.parametrize(
+    "model, names",
+    [
+        ("NVIDIA A100-SXM4-80GB", ["a100"]),
+        ("NVIDIA A100-SXM4-40GB", ["a100-40gb"]),
+        ("NVIDIA A100-SXM4-40GB MIG 1g.5gb", []),
+        ("NVIDIA H100 80GB HBM3", ["h100"]),
+        ("NVIDIA H100 PCIe", ["h100-pcie"]),
+        ("NVIDIA H100 NVL", []),
+        ("NVIDIA H200", ["h200"]),
+        ("NVIDIA GH200 120GB", ["gh200"]),
+        ("NVIDIA GH200 480GB", ["gh200-480gb"]),
+    ],
+)
+def test_show_recognises_a_gpu(tmp_path, model, names):
+    file = save(tmp_path / "mine", steady(GPU_TRIAD, 1000), gpu={"devices": [{"name": model}]})
+    assert reference(run("nodebench", "show", file).stdout) == names
+
+
+def test_show_sets_one_socket_beside_a_socket(tmp_path):
+    file = save(tmp_path / "mine", steady(TRIAD, 183), machine={"cpu_model": "AMD EPYC 7713P"})
+    page = run("nodebench", "show", file).stdout
+    assert re.search(r"one socket +GB/s +183 +122 +150% +published", page)
+    assert "247" not in page
+
+
+def test_an_installed_copy_finds_its_machines_and_lists_a_run_of_ours(tmp_path):
+    program = tmp_path / "bin" / "nodebench"
+    program.parent.mkdir()
+    shutil.copy(BIN / "nodebench", program)
+    assert "are missing" in run(program, "machines", status=2).stderr
+    assert run(program, "show", FIXTURE).stdout == run("nodebench", "show", FIXTURE).stdout
+
+    install = ["cmake", "--install", BIN.parent, "--prefix", tmp_path, "--component", "machines"]
+    subprocess.run(install, check=True, capture_output=True)
+    assert run(program, "machines").stdout == run("nodebench", "machines").stdout
+
+    folder = tmp_path / "share" / "nodebench" / "measured"
+    folder.mkdir(exist_ok=True)
+    gpu = {"devices": [{"name": "NVIDIA H200"}]}
+    save(folder / "h200.json", steady(GPU_TRIAD, 4000), gpu=gpu)
+    assert re.search(r"@h200-measured +NVIDIA H200.* measured", run(program, "machines").stdout)
+    page = run(program, "show", save(tmp_path / "mine", steady(GPU_TRIAD, 2400), gpu=gpu)).stdout
+    assert re.search(r"4800 +50% +data-sheet", page) and re.search(r"4000 +60% +measured", page)

@@ -1,0 +1,125 @@
+"""explain on real runs, each with one cause planted. The effects are many times any noise."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from conftest import BIN, CPUS, ROOT, SANITIZED, needs_two_cpus, run
+from made_up import causes, explain
+
+sys.path.append(str(ROOT / "tests" / "interconnect"))
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers' own cost hides a cause")
+
+SHORT = ["--benchmark_min_time=0.04", "--benchmark_repetitions=5"]
+FLOPS = ["--peak-flops", "--benchmark_filter=^membw/flops(/threads:.*|/isa:sse4)?$"]
+IN_L1 = ["--size=8KiB", "--scope=core", "--benchmark_filter=^membw/(triad/stores:regular|dot)"]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def measure(name, program, *args, **options):
+        path = tmp_path / f"{name}.json"
+        run(program, *SHORT, *args, f"--benchmark_out={path}", **options)
+        return path
+
+    return measure
+
+
+def assert_first(code, usual, planted):
+    for order in ((usual, planted), (planted, usual)):
+        found = explain(*order)
+        assert [cause["code"] for cause in found["causes"]][:1] == [code], found
+        assert found["causes"][0]["evidence"] and found["causes"][0]["try"]
+
+
+def on(*cpus):
+    return ["taskset", "-c", ",".join(map(str, cpus))]
+
+
+@needs_two_cpus
+def test_fewer_cpus(saved):
+    flags = ["--peak-flops", "--benchmark_filter=^membw/flops(/type:f32)?$"]
+    usual = saved("usual", "membw", *flags)
+    assert_first("fewer_cpus", usual, saved("one", "membw", *flags, launcher=on(CPUS[0])))
+
+
+def test_a_narrower_simd_target(saved):
+    isas = json.loads(run("node_topo", "--json").stdout)["software"]["available_isas"]
+    if "avx2" not in isas:
+        pytest.skip("needs a target that is wider than another")
+    usual = saved("usual", "membw", *IN_L1)
+    assert_first("narrower_simd", usual, saved("narrow", "membw", *IN_L1, "--isa=sse4"))
+
+
+def test_arrays_that_fit_in_cache(saved):
+    flags = ["--scope=core", "--benchmark_filter=^membw/dot"]
+    small = saved("small", "membw", *flags, "--size=8KiB")
+    assert_first("arrays_in_cache", saved("usual", "membw", *flags), small)
+
+
+def test_small_pages(saved):
+    flags = ["--min=64MiB", "--max=128MiB", "--benchmark_filter=^cache/latency"]
+    usual = saved("usual", "cache_sweep", *flags, "--pages=huge")
+    if (
+        min(
+            row.get("huge_page_share", 1)
+            for row in json.loads(usual.read_text())["benchmarks"]
+            if row["run_type"] == "iteration"
+        )
+        < 0.9
+    ):
+        pytest.skip("the kernel gave no huge pages")
+    assert_first("small_pages", usual, saved("small", "cache_sweep", *flags, "--pages=small"))
+
+
+def test_a_busy_neighbour(saved):
+    usual = saved("usual", "membw", *IN_L1, launcher=on(CPUS[0]))
+    spinners = [subprocess.Popen([*on(CPUS[0]), "sh", "-c", "while :; do :; done"]) for _ in "ab"]
+    try:
+        crowded = saved("crowded", "membw", *IN_L1, launcher=on(CPUS[0]))
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
+    assert_first("busy_neighbour", usual, crowded)
+
+
+def test_an_unoptimised_build(saved):
+    flags = [*IN_L1, "--isa=compiler"]
+    debug = saved("debug", BIN.parent / "tests" / "compare" / "unoptimised_membw", *flags)
+    assert_first("unoptimised_build", saved("usual", "membw", *flags), debug)
+
+
+@pytest.fixture
+def on_two_ranks(saved):
+    if not (BIN / "mpi_bench").exists():
+        pytest.skip("needs MPI")
+    import ranks
+
+    if not ranks.OPEN_MPI:
+        pytest.skip("needs Open MPI")
+
+    def measure(name, *args, before=(), **options):
+        flags = ["--min=8", "--max=8", ranks.only("latency"), *args]
+        return saved(name, "mpi_bench", *flags, launcher=[*before, *ranks.mpirun(2)], **options)
+
+    return measure
+
+
+@needs_two_cpus
+def test_two_ranks_on_one_cpu(on_two_ranks):
+    shared = on_two_ranks("shared", before=on(CPUS[0]), env={"OMPI_MCA_mpi_yield_when_idle": "1"})
+    assert_first("shared_cpus", on_two_ranks("usual"), shared)
+
+
+@needs_two_cpus
+def test_tcp_in_place_of_shared_memory(on_two_ranks):
+    tcp = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
+    assert_first("tcp", on_two_ranks("usual"), on_two_ranks("tcp", env=tcp))
+
+
+def test_a_run_does_not_differ_from_itself(saved):
+    usual = saved("usual", "membw", *IN_L1)
+    assert causes(usual, usual) == []

@@ -1,0 +1,126 @@
+"""nodebench check. Baselines are a hundredth or a hundred times of this machine: no test is timed."""
+
+import json
+import shutil
+import socket
+
+import pytest
+from conftest import BIN, CPUS, FIXTURES, SANITIZED, outside_data, run
+
+READ = ("l1.read", "cache/read/scope:core/bytes:4096")
+LATENCY = ("l1.latency", "cache/latency/bytes:16384")
+FLOPS = ("flops.f64.core", "membw/flops/scope:core")
+STENCIL = ("stencil.ifirst.best", "stencil/ifirst/type:f32/nx:64/ny:64/nz:64")
+LOW, HIGH = 1e-3, 1e6
+
+
+@pytest.fixture
+def baseline(tmp_path):
+    def write(values, **parts):
+        result = json.loads((FIXTURES / "results" / "schema-1.json").read_text())
+        headlines = [{"key": key, "case": case, "value": v} for (key, case), v in values.items()]
+        result["context"]["nodebench"] |= {"headlines": headlines, **parts}
+        (tmp_path / "base.json").write_text(json.dumps(result))
+        return f"--baseline={tmp_path / 'base.json'}"
+
+    return write
+
+
+def stand_in(folder, script):
+    """A nodebench whose cache_sweep is this script."""
+    (folder / "node_topo").symlink_to(BIN / "node_topo")
+    (folder / "cache_sweep").write_text(f"#!/bin/bash\n{script}\n")
+    (folder / "cache_sweep").chmod(0o755)
+    return shutil.copy(BIN / "nodebench", folder)
+
+
+def line_of(done, title):
+    return next(line for line in done.stdout.splitlines() if line.startswith(title))
+
+
+def test_a_node_above_its_baseline_passes(baseline):
+    done = run("nodebench", "check", baseline({READ: LOW, LATENCY: HIGH, FLOPS: LOW, STENCIL: LOW}))
+    assert done.stdout.splitlines()[-1] == f"{socket.gethostname()} passed 4 of 4"
+
+
+def test_below_it_fails_in_either_direction_and_the_setup_is_compared(baseline):
+    flag = baseline({READ: HIGH, LATENCY: LOW, FLOPS: LOW}, system={"kernel": "2.6"})
+    done = run("nodebench", "check", flag, "--threshold=20%", "--attempts=2", status=1)
+    assert done.stdout.endswith("FAILED 2 of 3: l1.read l1.latency\n")
+    words = line_of(done, "L1 read, one core").split()[4:]
+    assert words[:2] == ["1000000", "800000"] and words[4:] == ["GB/s", "SLOW"]
+    assert line_of(done, "L1 latency").split()[2:4] == ["0.00100", "0.00120"]
+    assert "2.6 in the baseline" in line_of(done, "kernel")
+
+
+def test_only_a_slow_figure_is_measured_again(baseline, tmp_path):
+    """The first attempt's read is made a billion times slower."""
+    script = f"""
+        "{BIN}/cache_sweep" "$@"
+        [ -e {tmp_path}/log ] || sed -i -E 's/("bytes_per_second":)[^,}}]+/\\1100/' "${{!#//*=/}}"
+        echo "${{@: -2:1}}" >>{tmp_path}/log"""
+    done = run(stand_in(tmp_path, script), "check", baseline({READ: LOW, LATENCY: HIGH}))
+    assert (tmp_path / "log").read_text().splitlines() == [
+        f"--benchmark_filter=^({READ[1]}|{LATENCY[1]})$",
+        f"--benchmark_filter=^({READ[1]})$",
+    ]
+    assert line_of(done, "L1 read").count(",") == 2
+
+
+def test_a_crash_fails(baseline, tmp_path):
+    done = run(stand_in(tmp_path, "kill -KILL $$"), "check", baseline({READ: LOW}), status=1)
+    assert "ended with status 137" in done.stdout
+
+
+def test_a_wrong_result_fails_however_fast(baseline, tmp_path):
+    error = '"error_occurred":true,"error_message":"wrong sum",'
+    script = f""""{BIN}/cache_sweep" "$@"; sed -i 's/"repetition_index"/{error}&/' "${{!#//*=/}}"; exit 1"""
+    done = run(stand_in(tmp_path, script), "check", baseline({READ: LOW}), status=1)
+    assert "failed: wrong sum" in done.stdout
+
+
+def test_a_lost_gpu_fails(baseline):
+    flag = baseline({("gpu.triad", "gpu/triad/device:0"): LOW, READ: LOW})
+    done = run("nodebench", "check", flag, env={"CUDA_VISIBLE_DEVICES": ""}, status=1)
+    assert done.stdout.endswith("FAILED 1 of 2: gpu.triad\n")
+    assert "passed 1 of 1" in run("nodebench", "check", flag, "--suites=cache_sweep").stdout
+
+
+def test_other_placement_flags_are_other_cases(baseline):
+    flag = baseline(
+        {("flops.f64.node", "membw/flops/threads:1"): LOW, ("l1.read", "cache/(*"): LOW}
+    )
+    assert run("nodebench", "check", flag, status=1).stdout.count("has no such case") == 2
+    run("nodebench", "check", flag, "--threads=1", "--suites=membw")
+
+
+@pytest.mark.skipif(
+    not (BIN / "mpi_bench").exists() or len(CPUS) < 2 or SANITIZED, reason="needs MPI and two CPUs"
+)
+def test_mpi_is_checked_unless_a_launcher_started_us(baseline, tmp_path):
+    out = tmp_path / "mpi.json"
+    run("nodebench", "run", "--suites=mpi_bench", "--rounds=1", "--out", out)
+    first = json.loads(out.read_text())["context"]["nodebench"]["headlines"][0]
+    flag = baseline({(first["key"], first["case"]): 1e12, READ: LOW})
+    assert "passed 2 of 2" in run("nodebench", "check", flag).stdout
+    task = {"SLURM_STEP_NUM_TASKS": "1"}
+    assert "mpi_bench was not checked" in run("nodebench", "check", flag, env=task).stdout
+
+
+def test_a_check_of_nothing_is_refused(baseline, tmp_path):
+    def refusal(*args):
+        return run("nodebench", "check", *args, status=2).stderr
+
+    assert "--baseline" in refusal()
+    assert "No such file" in refusal("--baseline", tmp_path / "gone.json")
+    assert "is partial" in refusal(baseline({READ: LOW}, partial=True))
+    assert "has failed cases" in refusal(baseline({READ: LOW}, failed=["membw/read"]))
+    assert "no headline figure" in refusal(baseline({}))
+    assert "no headline of these suites" in refusal(baseline({READ: LOW}), "--suites=membw")
+
+
+def test_another_tools_log_is_no_baseline():
+    log = outside_data("peer-output/stream-azure-hbv3-1.txt")
+    assert (
+        "not measured by nodebench" in run("nodebench", "check", "--baseline", log, status=2).stderr
+    )

@@ -1,0 +1,19 @@
+#!/bin/bash
+# The stencil's ifirst against its kfirst layout, as the grid grows sideways, upwards and as a cube.
+#SBATCH --job-name=layouts --nodes=1 --exclusive --mem=0 --time=0:30:00
+set -eu
+: "${OUT:=layouts-$SLURM_JOB_ID}" "${MIN:=32}"
+: "${MAX_HORIZONTAL:=4096}" "${MAX_VERTICAL:=2048}" "${MAX_CUBE:=1024}"
+read -ra flags <<<"${FLAGS:-}"
+mkdir -p "$OUT"
+
+sweep() {
+  stencil_sweep --layout ifirst,kfirst --sweep "$1" --min "$MIN" --max "$2" --points-per-octave 2 \
+    --benchmark_out="$OUT/$1.json" "${flags[@]}"
+}
+sweep horizontal "$MAX_HORIZONTAL"
+sweep vertical "$MAX_VERTICAL"
+sweep cube "$MAX_CUBE"
+
+nodebench report "$OUT"/{horizontal,vertical,cube}.json -o "$OUT/report.html" \
+  --title "ifirst against kfirst"

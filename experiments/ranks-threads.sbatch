@@ -1,0 +1,21 @@
+#!/bin/bash
+# One cube of the stencil on the same cores, divided into ranks and threads in every even way.
+#SBATCH --job-name=ranks-threads --nodes=1 --exclusive --mem=0 --time=0:30:00
+set -eu
+: "${OUT:=ranks-threads-$SLURM_JOB_ID}" "${SIZE:=576}"
+: "${CORES:=$(($(sinfo -hn "$SLURMD_NODENAME" -o '%X*%Y')))}" # of a node
+export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
+read -ra flags <<<"${FLAGS:-}"
+mkdir -p "$OUT"
+
+results=()
+for ((threads = 1; threads <= CORES; threads++)); do
+  ((CORES % threads == 0)) || continue
+  ranks=$((CORES / threads)) # on each node
+  results+=("$OUT/ranks-$ranks-threads-$threads.json")
+  OMP_NUM_THREADS=$threads srun -n $((SLURM_JOB_NUM_NODES * ranks)) --ntasks-per-node="$ranks" \
+    -c "$threads" --hint=nomultithread \
+    stencil_sweep --sweep cube --sizes "$SIZE" --benchmark_out="${results[-1]}" "${flags[@]}"
+done
+
+nodebench report "${results[@]}" -o "$OUT/report.html" --title "Ranks against threads"

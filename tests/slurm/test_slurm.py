@@ -1,0 +1,204 @@
+"""Every executable under a real Slurm of three nodes, and on a node with SMT."""
+
+import json
+
+import pytest
+from cluster import ONE_CORE_WITH_SMT, TWO_CORES, cluster, needs_mpi, needs_slurm, wait_for
+from conftest import BIN, FAST, repetitions, valid_result, warnings
+
+pytestmark = needs_slurm
+
+SMALL = {
+    "membw": ["--size=1MiB", "--benchmark_filter=read"],
+    "cache_sweep": ["--min=16KiB", "--max=16KiB", "--benchmark_filter=read/scope:node"],
+    "stencil_sweep": ["--domain-size", 24, 16, 8, "--layout=ifirst"],
+    "mpi_bench": ["--min=8", "--max=8", "--benchmark_filter=/latency/"],
+}
+THREADED = ["membw", "cache_sweep", "stencil_sweep"]
+SHORT_RUN = ["nodebench", "run", "--rounds=1", "--suites=membw,mpi_bench"]
+
+
+@pytest.fixture(scope="module")
+def slurm():
+    with cluster(3, TWO_CORES) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def smt():
+    with cluster(1, ONE_CORE_WITH_SMT) as running:
+        yield running
+
+
+def srun(slurm, options, program, *flags):
+    command = [program, *SMALL[program], *FAST, *flags, "--benchmark_format=json"]
+    return valid_result(slurm.run("srun", *options, *command).stdout)
+
+
+def ours(result):
+    return result["context"]["nodebench"]
+
+
+def read(path):
+    return valid_result(path.read_text())
+
+
+@pytest.mark.parametrize("program", THREADED)
+def test_threads_fill_the_cpus_of_a_task(slurm, program):
+    result = srun(slurm, ["-n1", "-c2"], program)
+    assert ours(result)["thread_cpus"] == [[[0], [1]]]
+    assert ours(result)["launch"]["launcher"] == "srun"
+    assert "partial_mask" not in warnings(result)
+
+
+@pytest.mark.parametrize("program", THREADED)
+def test_cpu_bind_and_mem_bind_are_the_outer_bound(slurm, program):
+    options = ["-n1", "--exclusive", "--cpu-bind=map_cpu:1", "--mem-bind=local"]
+    result = srun(slurm, options, program)
+    assert ours(result)["thread_cpus"] == [[[1]]]
+    assert ours(result)["launch"]["memory_policy"] == "bind:0"
+    assert "srun -c" in warnings(result)["partial_mask"]
+
+
+@pytest.mark.parametrize("program", THREADED)
+def test_nomultithread_leaves_a_cores_second_thread_out(smt, program):
+    result = srun(smt, ["-n1", "-c1", "--hint=nomultithread"], program, "--smt")
+    assert ours(result)["thread_cpus"] == [[[0]]]
+    assert "partial_mask" not in warnings(result)
+
+
+def test_a_cores_second_thread_is_used_only_with_smt(smt):
+    assert ours(srun(smt, ["-n1", "-c2"], "membw"))["thread_cpus"] == [[[0]]]
+    assert ours(srun(smt, ["-n1", "-c2"], "membw", "--smt"))["thread_cpus"] == [[[0], [1]]]
+
+
+def test_node_topo_shows_what_a_task_gets(slurm):
+    options = ["-n1", "--exclusive", "--cpu-bind=mask_cpu:2", "--mem-bind=map_mem:0", "-w", "node2"]
+    launch = json.loads(slurm.run("srun", *options, "node_topo", "--json").stdout)["launch"]
+    assert [launch[key] for key in ("cpus", "memory_policy", "slurm_node")] == [
+        "1",
+        "bind:0",
+        "node2",
+    ]
+
+
+@needs_mpi
+@pytest.mark.parametrize("binding", ["--cpu-bind=map_cpu:1,0", "--hint=nomultithread"])
+def test_ranks_stay_where_srun_bound_them(slurm, binding):
+    options = ["--mpi=pmix", "-N1", "-n2", "-c1", binding, "--mem-bind=local"]
+    result = srun(slurm, options, "mpi_bench")
+    (host,) = ours(result)["mpi"]["hosts"]
+    assert host["cpus"] == ([1, 0] if "map_cpu" in binding else [0, 1])
+    assert ours(result)["launch"]["memory_policy"] == "bind:0"
+
+
+@needs_mpi
+def test_the_stencil_spans_nodes_with_ranks_and_threads(slurm):
+    result = srun(slurm, ["--mpi=pmix", "-N2", "-n2", "-c2"], "stencil_sweep", "--steps=2")
+    assert {(row["ranks"], row["cpu_threads"]) for row in repetitions(result)} == {(2, 2)}
+
+
+def test_gpu_bench_without_a_gpu_says_so(slurm):
+    options = ["-n1", "-c2", "--hint=nomultithread", "--mem-bind=local"]
+    command = ["srun", *options, "gpu_bench", "--benchmark_format=json"]
+    result = valid_result(slurm.run(*command, status=1, env={"CUDA_VISIBLE_DEVICES": ""}).stdout)
+    assert result["benchmarks"] == [] and ours(result)["skipped"]
+
+
+@pytest.mark.skipif(not (BIN / "../fake/gpu_bench").exists(), reason="built without CUDA")
+def test_gpu_bench_on_the_fake_runtime_keeps_to_its_mask(slurm):
+    options = ["-n1", "--exclusive", "--cpu-bind=map_cpu:1", "--mem-bind=local"]
+    flags = ["--min=4KiB", "--max=4KiB", "--benchmark_filter=h2d/memory:pinned/engine:copy/.*:0$"]
+    command = [BIN / "../fake/gpu_bench", *flags, *FAST, "--benchmark_format=json"]
+    result = valid_result(slurm.run("srun", *options, *command).stdout)
+    assert repetitions(result) and ours(result)["launch"]["cpus"] == "1"
+
+
+def test_uneven_tasks_get_a_file_each_and_share_their_own_hosts_memory(slurm, tmp_path):
+    command = ["membw", *SMALL["membw"], *FAST, "--max-memory=1GiB"]
+    slurm.run("srun", "-N2", "-n3", *command, f"--benchmark_out={tmp_path}/new/%h-%r.json")
+    launches = {path.stem: ours(read(path))["launch"] for path in (tmp_path / "new").iterdir()}
+    assert {name: (one["cpus"], one["max_memory_bytes"]) for name, one in launches.items()} == {
+        "node1-0": ("0", 2**29),
+        "node1-1": ("1", 2**29),
+        "node2-2": ("0", 2**30),
+    }
+
+
+def test_tasks_that_would_share_a_file_are_refused(slurm, tmp_path):
+    done = slurm.run("srun", "-N2", *SHORT_RUN, "--out", tmp_path / "one.json", status=2)
+    assert "%h" in done.stderr and not list(tmp_path.iterdir())
+
+
+@needs_mpi
+def test_a_batch_step_measures_its_own_node_whole(slurm, tmp_path):
+    script = " ".join([*SHORT_RUN, "--out=batch.json"])
+    output = slurm.batch("-N2", "-n4", "--wrap", script, cwd=tmp_path)
+    result = read(tmp_path / "batch.json")
+    assert (ours(result)["launch"]["tasks"], ours(result)["launch"]["cpus"]) == (1, "0-1")
+    assert [(h["name"], h["ranks"]) for h in ours(result)["mpi"]["hosts"]] == [("node1", [0, 1])]
+    assert "memory triad, node" in output
+    assert "srun" in warnings(result)["one_node_of_job"]
+
+
+def test_a_fleet_from_srun_to_exclude_and_check(slurm, tmp_path):
+    launcher = ["srun", "-N3", "--ntasks-per-node=1", "-c2", "--mpi=pmix"]
+    done = slurm.run(*launcher, *SHORT_RUN, "--out=fleet/%h.json", cwd=tmp_path)
+    hosts = ["node1", "node2", "node3"]
+    assert sorted(line.split(":")[0] for line in done.stdout.splitlines()) == hosts
+    results = {host: read(tmp_path / "fleet" / f"{host}.json") for host in hosts}
+    assert [result["context"]["host_name"] for result in results.values()] == hosts
+    assert "one_node_of_job" not in warnings(results["node1"])
+    if (BIN / "mpi_bench").exists():
+        assert "launchers do not nest" in ours(results["node1"])["skipped"][0]["reason"]
+
+    # The nodes disturb each other here, so they all get the first one's figures.
+    measured = ours(results["node1"])["headlines"]
+    for host, result in results.items():
+        factor = 0.01 if host == "node1" else 1
+        ours(result)["headlines"] = [h | {"value": factor * h["value"]} for h in measured]
+        (tmp_path / "fleet" / f"{host}.json").write_text(json.dumps(result))
+    bad = slurm.run("nodebench", "fleet", "fleet", "--exclude", cwd=tmp_path).stdout.strip()
+    assert slurm.run("srun", f"--exclude={bad}", "hostname").stdout == "node2\n"
+
+    check = ["nodebench", "check", "--baseline=fleet/node1.json"]
+    lines = slurm.run(*launcher, *check, cwd=tmp_path).stdout.splitlines()
+    assert sorted(line.split()[:2] for line in lines) == [[host, "passed"] for host in hosts]
+
+    (tmp_path / "fleet" / "node3.json").unlink()
+    survey = slurm.run("nodebench", "fleet", "fleet", cwd=tmp_path).stdout
+    assert "had 3 tasks, and 1 of them left no readable file" in survey
+
+
+def test_a_cancelled_job_leaves_a_partial_file(slurm, tmp_path):
+    script = "srun -c2 nodebench run --suites=membw --rounds=1000 --out=cut.json"
+    job = slurm.submit("-n1", "-c2", "--wrap", script, cwd=tmp_path)
+    wait_for((tmp_path / "cut.json").exists)
+    slurm.run("scancel", job)
+    assert slurm.state_at_end(job) == "CANCELLED"
+    result = read(tmp_path / "cut.json")
+    assert ours(result)["partial"] and repetitions(result)
+
+
+def test_check_as_a_prolog_drains_a_node_that_falls_short(slurm, tmp_path):
+    slurm.run("nodebench", "run", "--rounds=1", "--suites=membw", "--out", tmp_path / "base.json")
+    result = read(tmp_path / "base.json")
+    for host, factor in (("node1", 100), ("node2", 0.01)):
+        (headline,) = [h for h in ours(result)["headlines"] if h["key"] == "flops.f64.core"]
+        baseline = json.loads(json.dumps(result))
+        ours(baseline)["headlines"] = [headline | {"value": factor * headline["value"]}]
+        (tmp_path / f"{host}.json").write_text(json.dumps(baseline))
+    prolog = tmp_path / "prolog"
+    prolog.write_text(
+        f"#!/bin/sh\ncd {tmp_path}\nexec {BIN}/nodebench check --baseline $SLURMD_NODENAME.json"
+        " >$SLURMD_NODENAME.log 2>&1\n"
+    )
+    prolog.chmod(0o755)
+    with cluster(2, TWO_CORES, f"Prolog={prolog}") as guarded:
+        assert guarded.run("srun", "-w", "node2", "hostname").stdout == "node2\n"
+        guarded.submit("-w", "node1", "--wrap", "true", cwd=tmp_path)
+        drained = wait_for(
+            lambda: guarded.run("sinfo", "-h", "-t", "drain", "-o", "%N").stdout.strip()
+        )
+    assert drained == "node1"
+    assert "node1 FAILED 1 of 1: flops.f64.core" in (tmp_path / "node1.log").read_text()

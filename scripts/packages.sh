@@ -4,11 +4,15 @@
 
 # Each entry is PACKAGE=PROBE. A probe finds the thing however it was installed, modules included.
 build_needs=(
-  "g++=has_program ${CXX:-c++}" "cmake=has_program cmake" "make=has_program make"
+  "g++=has_compiler" "cmake=has_cmake 3.25" "make=has_program make"
   "pkg-config=has_program pkg-config"
-  "libhwloc-dev=has_library hwloc" "libnuma-dev=has_library numa" "libhwy-dev=has_library libhwy"
-  "libbenchmark-dev=has_library benchmark" "libfmt-dev=has_library fmt"
-  "libcli11-dev=has_library CLI11" "nlohmann-json3-dev=has_library nlohmann_json"
+  "libhwloc-dev=has_library hwloc >= 2.4" "libnuma-dev=has_library numa"
+)
+# CMake fetches those of these that stay missing.
+library_needs=(
+  "libhwy-dev=has_library libhwy" "libbenchmark-dev=has_library benchmark"
+  "libfmt-dev=has_library fmt" "libcli11-dev=has_library CLI11"
+  "nlohmann-json3-dev=has_library nlohmann_json"
 )
 # The build works without these, and leaves out what needs them.
 optional_needs=("libopenmpi-dev=has_program mpicxx" "openmpi-bin=has_program mpirun")
@@ -22,10 +26,32 @@ optional_test_needs=(
   "numactl=has_program numactl" "python3-scipy=has_python scipy"
   "libbenchmark-tools=test -f /usr/share/benchmark/compare.py"
 )
+# For `scripts/test --all`.
+testbed_needs=(
+  "ccache=has_program ccache" "git=has_program git" "iproute2=has_program tc"
+  "qemu-system-x86=has_program qemu-system-x86_64" "busybox-static=test -x /bin/busybox"
+  "cpio=has_program cpio" "slurmctld=has_program slurmctld" "slurmd=has_program slurmd"
+  "slurm-client=has_program srun" "munge=has_program munged"
+  "dpkg-dev=has_program dpkg-shlibdeps" "file=has_program file" "npm=has_program npm"
+  "chromium=has_program chromium" "chromium-driver=has_program chromedriver"
+  "python3-selenium=has_python selenium" "fonts-liberation=test -d /usr/share/fonts/truetype/liberation"
+)
 
 has_program() { command -v "$1"; }
-has_library() { pkg-config --exists "$1"; }
-has_header() { echo "#include <$1>" | "${CXX:-c++}" -E -x c++ -; }
+has_cmake() { printf '%s\n' "$1" "$(cmake --version | awk 'NR == 1 {print $3}')" | sort -VC; }
+has_header() { echo "#include <$1>" | ${CXX:-c++} -E -x c++ -; }
+has_compiler() {
+  printf '#if __GNUC__ < 12 && !defined __clang__\n#error\n#endif\n' | ${CXX:-c++} -E -x c++ -
+}
+# CMake looks under CMAKE_PREFIX_PATH too, which is all that some modules set.
+has_library() {
+  local prefix prefixes path=${PKG_CONFIG_PATH:-}
+  IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}"
+  for prefix in "${prefixes[@]}"; do
+    path+=:$prefix/lib/pkgconfig:$prefix/lib64/pkgconfig:$prefix/share/pkgconfig
+  done
+  PKG_CONFIG_PATH=$path pkg-config --exists "$*"
+}
 has_python() { "$(test_python)" -c "import $1"; }
 
 # The Python on PATH if it can run the tests, else the one that apt installs for.
@@ -49,33 +75,38 @@ apt_install() {
   echo "Installing $*" >&2
   "${as_root[@]}" apt-get update -qq >&2 || true # one broken source need not stop the rest
   "${as_root[@]}" DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "$@" >&2
+    apt-get install -o DPkg::Lock::Timeout=300 -y -qq --no-install-recommends "$@" >&2
+}
+
+# missing ENTRY...: the packages whose probes fail.
+missing() {
+  local entry probe
+  for entry in "$@"; do
+    read -ra probe <<<"${entry#*=}"
+    "${probe[@]}" >/dev/null 2>&1 || echo "${entry%%=*}"
+  done
+}
+
+# try_apt ENTRY...: installs what is missing, if it can.
+try_apt() {
+  local packages
+  mapfile -t packages < <(missing "$@")
+  [ ${#packages[@]} = 0 ] || apt_install "${packages[@]}" || true
+}
+
+# name_missing required|optional ENTRY...: fails if something required is missing.
+name_missing() {
+  local kind=$1 packages
+  shift
+  mapfile -t packages < <(missing "$@")
+  [ ${#packages[@]} != 0 ] || return 0
+  echo "Missing or too old ($kind): ${packages[*]}" >&2
+  echo "Load modules that provide them, or ask for: apt-get install ${packages[*]}" >&2
+  [ "$kind" = optional ]
 }
 
 # provide required|optional ENTRY...: installs what is missing, or names it.
 provide() {
-  local kind=$1 entry probe missing=()
-  shift
-  for entry in "$@"; do
-    read -ra probe <<<"${entry#*=}"
-    "${probe[@]}" >/dev/null 2>&1 || missing+=("${entry%%=*}")
-  done
-  if [ ${#missing[@]} = 0 ] || apt_install "${missing[@]}"; then return 0; fi
-  echo "Missing ($kind), and apt could not install them here: ${missing[*]}" >&2
-  echo "Load modules that provide them, or ask for: apt-get install ${missing[*]}" >&2
-  [ "$kind" = optional ]
-}
-
-# build FOLDER [CMAKE-OPTION...]: configures and builds, keeping stdout for results. Tasks that a
-# launcher starts together take turns.
-build() {
-  local folder=$1 jobs
-  shift
-  jobs=$(env -u OMP_NUM_THREADS nproc)
-  mkdir -p "$folder"
-  {
-    flock 9 || true # some network file systems have no locks
-    cmake -S "$(dirname "${BASH_SOURCE[0]}")/.." -B "$folder" --log-level=NOTICE "$@"
-    cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < 16 ? jobs : 16))}"
-  } 9>"$folder/.lock" >&2
+  try_apt "${@:2}"
+  name_missing "$@"
 }

@@ -1,7 +1,10 @@
 #!/bin/bash
-# with-slurm.sh FOLDER COMMAND...: runs COMMAND against a throw-away Slurm of one node, whose state
-# and logs go to FOLDER. It has a network namespace of its own, so no port clashes or is reachable
-# from outside. Needs root, and munged wants FOLDER and its parents searchable by all.
+# with-slurm.sh FOLDER COMMAND...: runs COMMAND against a throw-away Slurm, whose state and logs go
+# to FOLDER. It has a network namespace of its own, so no port clashes or is reachable from outside.
+# Needs root, and munged wants FOLDER and its parents searchable by all.
+#
+#   NODES=1             how many nodes; node1, node2, ... each have all of this machine's CPUs
+#   SETTINGS=           more lines for slurm.conf
 set -eu
 [ -n "${IN_SLURM_BED:-}" ] || IN_SLURM_BED=1 exec unshare --net "$0" "$@"
 
@@ -11,33 +14,36 @@ folder=$(realpath -m "$1")
 shift
 mkdir -p "$folder"/{state,spool,tmp}
 export SLURM_CONF=$folder/slurm.conf
-export OMPI_MCA_oob_tcp_if_include=lo # for mpirun inside a job
+export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo
+nodes=$(seq "${NODES:-1}")
 cat >"$SLURM_CONF" <<END
 ClusterName=test
 SlurmctldHost=$(hostname -s)(127.0.0.1)
 SlurmctldPort=16817
-SlurmdPort=16818
 SlurmUser=root
 AuthType=auth/munge
 AuthInfo=socket=$folder/munge.sock
 StateSaveLocation=$folder/state
-SlurmdSpoolDir=$folder/spool
-TmpFS=$folder/tmp
+SlurmdSpoolDir=$folder/spool/%n
+TmpFS=$folder/tmp/%n
 SlurmctldPidFile=$folder/slurmctld.pid
-SlurmdPidFile=$folder/slurmd.pid
+SlurmdPidFile=$folder/%n.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/affinity
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
 ReturnToService=2
 MailProg=/bin/true
-$(slurmd -C | head -1) NodeAddr=127.0.0.1
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+${SETTINGS:-}
+$(slurmd -C | sed -n '1s/NodeName=[^ ]*/NodeName=DEFAULT/p')
+$(for n in $nodes; do echo "NodeName=node$n NodeAddr=127.0.0.1 Port=$((16817 + n))"; done)
 PartitionName=test Nodes=ALL Default=YES State=UP
 END
 
 daemons=() # the latest first, which is the order to stop them in
 start() {
-  "$@" >"$folder/$1.log" 2>&1 &
+  "$@" >>"$folder/daemons.log" 2>&1 &
   daemons=($! "${daemons[@]}")
 }
 stop_all() {
@@ -56,9 +62,12 @@ for _ in $(seq 50); do
   sleep 0.1
 done
 start slurmctld -D -c
-start slurmd -D -c
-for _ in $(seq 20); do
+for n in $nodes; do
+  mkdir -p "$folder/tmp/node$n"
+  start unshare --uts sh -c "hostname node$n && exec slurmd -D -c -N node$n"
+done
+for _ in $(seq 100); do
   [ "$(timeout 2 sinfo -h -o %T 2>/dev/null)" = idle ] && break
-  sleep 0.5
+  sleep 0.1
 done
 "$@"

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support.hpp"
+#include "topo/arm_names.hpp"
 #include "topo/environment.hpp"
 #include "topo/limits.hpp"
 
@@ -43,6 +44,34 @@ TEST_F(FakeRoot, ReadsTheSettingsOfTheCpusInUse) {
   EXPECT_EQ(system.at("numa_balancing"), true);
   EXPECT_EQ(system.at("hypervisor"), "none");
   EXPECT_EQ(system.at("load_average"), Json({1.5, 0.25, 0.0}));
+}
+
+std::string arm_cpu(const std::string& implementer, const std::string& part) {
+  return "processor\t: 0\nmodel name\t: ARMv8 Processor rev 0 (v8l)\nCPU implementer\t: " +
+         implementer + "\nCPU architecture: 8\nCPU part\t: " + part + "\nCPU revision\t: 0\n\n";
+}
+
+TEST_F(FakeRoot, OnlyItsChipNumberMakesANeoverseV2AGrace) {
+  root.write("proc/cpuinfo", arm_cpu("0x41", "0xd4f") + arm_cpu("0x41", "0xd4f"));
+  EXPECT_EQ(arm_cpu_model(root.path()), "Arm Neoverse-V2");
+  root.write("sys/bus/soc/devices/soc0/soc_id", "jep106:0a20:0001\n");
+  EXPECT_EQ(arm_cpu_model(root.path()), "Arm Neoverse-V2");
+  root.write("sys/bus/soc/devices/soc1/soc_id", "jep106:036b:0241\n");
+  EXPECT_EQ(arm_cpu_model(root.path()), "NVIDIA Grace (Arm Neoverse-V2)");
+}
+
+TEST_F(FakeRoot, ArmCoresAreNamedByImplementerAndPart) {
+  for (const auto& [cpuinfo, name] : std::array<std::pair<std::string, const char*>, 3>{{
+           {arm_cpu("0x46", "0x001"), "Fujitsu A64FX"},
+           {arm_cpu("0x41", "0xd87") + arm_cpu("0x41", "0xd85") + arm_cpu("0x41", "0xd87"),
+            "Arm Cortex-A725 + Arm Cortex-X925"},
+           {arm_cpu("0x7f", "0xd4f"), "Arm core (implementer 0x7f, part 0xd4f)"},
+       }}) {
+    root.write("proc/cpuinfo", cpuinfo);
+    EXPECT_EQ(arm_cpu_model(root.path()), name);
+  }
+  root.write("proc/cpuinfo", "processor : 0\nmodel name : AMD EPYC\n");
+  EXPECT_EQ(arm_cpu_model(root.path()), std::nullopt);
 }
 
 TEST_F(FakeRoot, AnAncestorsCgroupLimitCountsAndFileCacheDoesNot) {

@@ -1,0 +1,1 @@
+nodebench_cli_test(test_install.py)

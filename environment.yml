@@ -5,7 +5,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - cxx-compiler
   - cmake >=3.25
-  - make
+  - ninja
   - pkg-config
   - libhwloc >=2.4
   - libnuma

@@ -82,6 +82,8 @@ configure() {
   fi
   mkdir -p "$folder"
   tools >"$folder/.tools"
+  # Unlike make, Ninja compiles a library while those it needs are still being built.
+  if has_program ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
   cmake "${fresh[@]}" -S "$root" -B "$folder" --log-level=NOTICE "$@"
 }
 

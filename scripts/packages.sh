@@ -8,14 +8,17 @@ build_needs=(
   "pkg-config=has_program pkg-config"
   "libhwloc-dev=has_library hwloc >= 2.4" "libnuma-dev=has_library numa"
 )
-# CMake fetches those of these that stay missing.
+# CMake fetches those of these that stay missing, and takes make in place of Ninja.
 library_needs=(
+  "ninja-build=has_program ninja"
   "libhwy-dev=has_library libhwy" "libbenchmark-dev=has_library benchmark"
   "libfmt-dev=has_library fmt" "libcli11-dev=has_library CLI11"
   "nlohmann-json3-dev=has_library nlohmann_json"
 )
 # The build works without these, and leaves out what needs them.
-optional_needs=("libopenmpi-dev=has_program mpicxx" "openmpi-bin=has_program mpirun")
+optional_needs=(
+  "libopenmpi-dev=has_program mpicxx" "openmpi-bin=has_program mpirun" "npm=has_program npm"
+)
 test_needs=(
   "libgtest-dev=has_library gtest" "libgmock-dev=has_library gmock"
   "librapidcheck-dev=has_header rapidcheck.h"
@@ -32,7 +35,7 @@ testbed_needs=(
   "qemu-system-x86=has_program qemu-system-x86_64" "busybox-static=test -x /bin/busybox"
   "cpio=has_program cpio" "slurmctld=has_program slurmctld" "slurmd=has_program slurmd"
   "slurm-client=has_program srun" "munge=has_program munged"
-  "dpkg-dev=has_program dpkg-shlibdeps" "file=has_program file" "npm=has_program npm"
+  "dpkg-dev=has_program dpkg-shlibdeps" "file=has_program file"
   "chromium=has_program chromium" "chromium-driver=has_program chromedriver"
   "python3-selenium=has_python selenium" "fonts-liberation=test -d /usr/share/fonts/truetype/liberation"
 )

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check the time of `nodebench compare` on a standard file, and its growth at ten times the size."""
+"""Check the time of `nodebench compare` on a standard file, and at ten times the size."""
 
 import argparse
 import json
@@ -47,7 +47,9 @@ def main() -> int:
         large = Path(folder) / "large.json"
         write_tenfold(path, large)
         costs = [cost(path) + cost(large) for _ in range(5)]
-    seconds, megabytes, more_seconds, more_megabytes = map(statistics.median, zip(*costs))
+    seconds, megabytes, more_seconds, more_megabytes = (
+        statistics.median(column) for column in zip(*costs)
+    )
     slower, larger = more_seconds / seconds, more_megabytes / megabytes
     checks = {
         f"{path.stat().st_size / 1e6:.1f} MB: {seconds:.2f} s; target under 1": seconds < 1,

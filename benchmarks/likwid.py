@@ -18,7 +18,7 @@ KERNELS = {
 
 def rate(kernel: str, footprint: int, threads: int, iterations: int) -> float:
     """In GFlop/s for a peakflops kernel, otherwise in GB/s."""
-    # -W makes each thread touch its own part first. Left to choose the iterations, it takes seconds.
+    # -W makes each thread touch its own part first. Choosing iterations takes it seconds.
     group = (
         f"N:{footprint}B:{threads}" if footprint < 2**31 else f"N:{footprint // 1000}kB:{threads}"
     )

@@ -40,7 +40,7 @@ def keeps_to_its_plan(words: list[str], most_seconds: float) -> bool:
             abs(estimate / seconds - 1) <= 0.3,
         ),
         verdict(
-            f"{title}: peak {peak / 1e6:.0f} MB for {planned / 1e6:.0f} planned, target 10% + 100 MB",
+            f"{title}: peak {peak / 1e6:.0f} MB for {planned / 1e6:.0f}, target 10% + 100 MB",
             peak <= 1.1 * planned + 1e8,
         ),
     ]

@@ -15,7 +15,7 @@ MPI_LATENCY = "mpi/latency/bytes:8/distance:l3"
 
 
 def rows(name, values, counter=None, **counters):
-    """A round for each value, or list of repetitions. Rates are in 10^9 a second; latencies in ns."""
+    """A round for each value, or list of repetitions. Rates are in 10^9/s; latencies in ns."""
     usual = "flops_per_second" if "/flops" in name else "bytes_per_second"
     counter = counter or ("latency_ns" if "/latency" in name else usual)
     return [

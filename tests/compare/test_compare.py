@@ -6,7 +6,7 @@ import json
 import re
 
 import pytest
-from conftest import outside_data, run
+from conftest import run
 from made_up import FIXTURE, FLOPS, GPU_TRIAD, LATENCY, MPI_LATENCY, TRIAD
 from made_up import cells, compare, failed, rows, save, steady
 

@@ -148,7 +148,8 @@ def test_babelstream_rates_are_in_the_unit_of_the_heading(unit, size):
 
 def test_babelstream_without_a_device_is_the_cpus_unless_told():
     text = (
-        "function,num_times,n_elements,sizeof,max_mbytes_per_sec,min_runtime,max_runtime,avg_runtime\n"
+        "function,num_times,n_elements,sizeof,max_mbytes_per_sec,"
+        "min_runtime,max_runtime,avg_runtime\n"
         "Triad,100,1000000000,4,300000,0.04,0.05,0.045\n"
     )
     result = imported(text)

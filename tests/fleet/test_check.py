@@ -1,4 +1,4 @@
-"""nodebench check. Baselines are a hundredth or a hundred times of this machine: no test is timed."""
+"""nodebench check. No test is timed: baselines are a hundred times off this machine."""
 
 import json
 import shutil
@@ -74,7 +74,8 @@ def test_a_crash_fails(baseline, tmp_path):
 
 def test_a_wrong_result_fails_however_fast(baseline, tmp_path):
     error = '"error_occurred":true,"error_message":"wrong sum",'
-    script = f""""{BIN}/cache_sweep" "$@"; sed -i 's/"repetition_index"/{error}&/' "${{!#//*=/}}"; exit 1"""
+    spoil = f"""sed -i 's/"repetition_index"/{error}&/' "${{!#//*=/}}" """
+    script = f'"{BIN}/cache_sweep" "$@"; {spoil}; exit 1'
     done = run(stand_in(tmp_path, script), "check", baseline({READ: LOW}), status=1)
     assert "failed: wrong sum" in done.stdout
 

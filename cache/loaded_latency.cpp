@@ -96,7 +96,7 @@ class LoadedLatency : public Workload {
     // rate.
     for (int trial = 0; trial < 2; ++trial) chase_under_load(100);
     if (load.percent < 100)
-      period_ = Seconds(chunk_bytes * loaders / (rate() * load.percent / 100));
+      period_ = Seconds(static_cast<double>(chunk_bytes * loaders) / (rate() * load.percent / 100));
   }
 
   double run(std::int64_t iterations) override { return chase_under_load(iterations); }

@@ -44,7 +44,9 @@ template <class Target, class Parser>
 Flag value_flag(std::string name, std::string value_name, std::string help, Target& target,
                 Parser parse) {
   return {std::move(name), std::move(value_name), std::move(help), 1,
-          [&target, parse](const std::vector<std::string>& values) { target = parse(values[0]); }};
+          [&target, parse = std::move(parse)](const std::vector<std::string>& values) {
+            target = parse(values[0]);
+          }};
 }
 
 /// The items of "a,b", "a, b" or "a b". Throws UsageError if there are none.
@@ -55,7 +57,7 @@ template <class Item, class Parser>
 Flag list_flag(std::string name, std::string value_name, std::string help,
                std::vector<Item>& target, Parser parse) {
   return {std::move(name), std::move(value_name), std::move(help), Flag::list,
-          [&target, parse](const std::vector<std::string>& values) {
+          [&target, parse = std::move(parse)](const std::vector<std::string>& values) {
             target.clear();
             for (const std::string& item : split_items(values)) target.push_back(parse(item));
           }};

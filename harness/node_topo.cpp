@@ -24,7 +24,7 @@ std::string format_value(const std::string& key, const Json& value) {
   if (key == "cpus" || key == "memory_nodes") return format_id_list(value);
   std::vector<std::string> parts;
   for (const auto& [name, item] : value.items()) {
-    if (item == "") continue;
+    if (item == Json("")) continue;
     const std::string text = format_scalar(name, item);
     parts.push_back(value.is_object() ? fmt::format("{} {}", name, text) : text);
   }

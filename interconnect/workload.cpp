@@ -24,8 +24,9 @@ MpiComm join(const Group& group) {
 MpiWindow open_window(MPI_Comm comm, std::uint64_t bytes, void*& data, bool allocate) {
   MPI_Win window{};
   const auto size = static_cast<MPI_Aint>(bytes);
-  const int code = allocate ? MPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, &data, &window)
-                            : MPI_Win_create(data, size, 1, MPI_INFO_NULL, comm, &window);
+  const int code =
+      allocate ? MPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, static_cast<void*>(&data), &window)
+               : MPI_Win_create(data, size, 1, MPI_INFO_NULL, comm, &window);
   if (code != MPI_SUCCESS) {
     throw std::runtime_error(fmt::format(
         "this MPI cannot open a one-sided window between these ranks ({}); with Open MPI 4 over "

@@ -14,7 +14,7 @@ namespace nodebench::membw {
 namespace {
 
 template <class T>
-std::vector<T> given_or(const std::vector<T>& given, std::vector<T> usual) {
+std::vector<T> given_or(const std::vector<T>& given, const std::vector<T>& usual) {
   return given.empty() ? usual : given;
 }
 

@@ -61,7 +61,8 @@ const Figure* stencil_out_of_cache(const std::vector<Figure>& figures, const std
         !(figure.counter("bytes_per_second") > 0)) {
       continue;
     }
-    if (!largest || figure.counter("footprint_bytes") >= largest->counter("footprint_bytes"))
+    if (largest == nullptr ||
+        figure.counter("footprint_bytes") >= largest->counter("footprint_bytes"))
       largest = &figure;
   }
   return largest;

@@ -25,7 +25,8 @@ std::vector<Column> columns_of(const std::vector<Figure>& figures) {
   std::vector<Column> columns{
       {"ranks", "ranks", whole},
       {"cpu_threads", "threads", whole},
-      {"footprint_bytes", "footprint", [](double n) { return format_bytes(std::uint64_t(n)); }},
+      {"footprint_bytes", "footprint",
+       [](double n) { return format_bytes(static_cast<std::uint64_t>(n)); }},
       {"items_per_second", "M items/s", mega},
       {"bytes_per_second", "GB/s", giga},
       {"traffic_bytes_per_second", "GB/s with write-allocate", giga},

@@ -81,13 +81,13 @@ Flags stencil_flags(Options& options) {
 
 std::vector<const Layout*> layouts_of(const Options& options) {
   if (!options.layouts.empty()) return options.layouts;
-  std::vector<const Layout*> layouts;
+  std::vector<const Layout*> usual;
   for (const Layout& layout : all_layouts()) {
-    if (layout.by_default) layouts.push_back(&layout);
+    if (layout.by_default) usual.push_back(&layout);
   }
   // Scripts written for gtbench expect one block.
-  if (options.gtbench_output) layouts.resize(1);
-  return layouts;
+  if (options.gtbench_output) usual.resize(1);
+  return usual;
 }
 
 bool uses_gpu(const Options& options) {

@@ -18,6 +18,7 @@ Mask mask_at_start;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variable
 
 void remember_mask() { syscall(SYS_sched_getaffinity, 0, sizeof(Mask), &mask_at_start); }
 
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a function has no const
 [[gnu::used, gnu::section(".preinit_array")]] void (*const before_openmp)() = remember_mask;
 
 IdList ids_of(const Mask& mask) {

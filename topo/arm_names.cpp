@@ -52,11 +52,9 @@ constexpr auto known_cores = std::to_array<Core>({
 /// Graviton4 and Axion have the same core, so only the chip's own number tells Grace from them.
 bool is_grace(const std::filesystem::path& root) {
   std::error_code no_bus;
-  for (const auto& soc :
-       std::filesystem::directory_iterator(root / "sys/bus/soc/devices", no_bus)) {
-    if (read_text(soc.path() / "soc_id") == "jep106:036b:0241") return true;
-  }
-  return false;
+  return std::ranges::any_of(
+      std::filesystem::directory_iterator(root / "sys/bus/soc/devices", no_bus),
+      [](const auto& soc) { return read_text(soc.path() / "soc_id") == "jep106:036b:0241"; });
 }
 
 }  // namespace

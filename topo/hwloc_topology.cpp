@@ -53,7 +53,8 @@ int first_touch_node(const std::vector<NumaNode>& nodes, int cpu) {
   };
   const NumaNode* best = nullptr;
   for (const NumaNode& node : nodes) {
-    if (node.is_host_memory() && contains(node.cpus, cpu) && (!best || rank(node) < rank(*best))) {
+    if (node.is_host_memory() && contains(node.cpus, cpu) &&
+        (best == nullptr || rank(node) < rank(*best))) {
       best = &node;
     }
   }

@@ -19,7 +19,7 @@ struct Table : MessageTable {
 
 std::string iso_date(std::string_view date) {
   std::tm time{};
-  if (!strptime(std::string(date).c_str(), "%a %b %d %T %Y", &time)) return "";
+  if (strptime(std::string(date).c_str(), "%a %b %d %T %Y", &time) == nullptr) return "";
   std::array<char, 32> text{};
   return {text.data(), std::strftime(text.data(), text.size(), "%FT%T", &time)};
 }
@@ -97,6 +97,30 @@ void read_row(std::string_view line, Table& table, Source& source) {
   }
 }
 
+void read_table_line(std::string_view line, const std::string& keys, Table& table, Source& source) {
+  if (line.starts_with("# #processes =")) {
+    table.ranks = whole_number(word_after(line, "=")).value_or(0);
+  } else if (line.starts_with("# (") && has(line, " groups of ") && table.columns.empty()) {
+    table.ranks = whole_number(word_after(line, " groups of ")).value_or(0);
+    table.keys = keys + "/groups:" + slug(word_after(line, "("));
+  } else if (line.starts_with("# MODE:") && table.columns.empty()) {
+    table.keys = keys + "/mode:" + slug(word_after(line, ":"));
+  } else if (has(line, "#repetitions") && table.columns.empty() && line.size() < 200) {
+    table.columns = words(line);
+    take_our_name(table);
+  } else if (line.starts_with('#') && !table.rows.empty()) {
+    finish(table, source);
+  } else if (!table.columns.empty()) {
+    read_row(line, table, source);
+  }
+}
+
+void read_calling_sequence(std::string_view line, std::string& keys) {
+  if (!line.starts_with('#')) return;
+  if (has(line, "IMB-MPI1-GPU")) keys = "/memory:gpu_build";
+  if (has(line, " -off_cache") && !has(keys, "rotate")) keys += "/buffers:rotate";
+}
+
 }  // namespace
 
 Source read_imb(const Lines& lines, const Hints& /*hints*/) {
@@ -121,23 +145,9 @@ Source read_imb(const Lines& lines, const Hints& /*hints*/) {
     } else if (line.starts_with("# Benchmarking ")) {
       table = {{.pattern = slug(word_after(line, "Benchmarking")), .keys = keys}};
     } else if (table.pattern.empty()) {
-      if (line.starts_with('#') && has(line, "IMB-MPI1-GPU")) keys = "/memory:gpu_build";
-      if (line.starts_with('#') && has(line, " -off_cache") && !has(keys, "rotate"))
-        keys += "/buffers:rotate";
-    } else if (line.starts_with("# #processes =")) {
-      table.ranks = whole_number(word_after(line, "=")).value_or(0);
-    } else if (line.starts_with("# (") && has(line, " groups of ") && table.columns.empty()) {
-      table.ranks = whole_number(word_after(line, " groups of ")).value_or(0);
-      table.keys = keys + "/groups:" + slug(word_after(line, "("));
-    } else if (line.starts_with("# MODE:") && table.columns.empty()) {
-      table.keys = keys + "/mode:" + slug(word_after(line, ":"));
-    } else if (has(line, "#repetitions") && table.columns.empty() && line.size() < 200) {
-      table.columns = words(line);
-      take_our_name(table);
-    } else if (line.starts_with('#') && !table.rows.empty()) {
-      finish(table, source);
-    } else if (!table.columns.empty()) {
-      read_row(line, table, source);
+      read_calling_sequence(line, keys);
+    } else {
+      read_table_line(line, keys, table, source);
     }
   }
   finish(table, source);

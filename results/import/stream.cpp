@@ -27,6 +27,20 @@ void read_setting(std::string_view line, StreamRun& run, Source& source) {
   }
 }
 
+/// Whether the line is a kernel's.
+bool read_kernel(std::string_view line, const StreamRun& run, Source& source) {
+  const std::string_view kernel = line.substr(0, line.find(':'));
+  if (kernel != "Copy" && kernel != "Scale" && kernel != "Add" && kernel != "Triad") return false;
+  // Rate in 10^6 B/s, then the mean, least and greatest time.
+  const std::vector<std::string> fields = words(line.substr(kernel.size() + 1));
+  if (fields.size() == 4 && number(fields[0]) && number(fields[2])) {
+    add_stream_kernel(source, run, kernel, *number(fields[0]) * 1e6, *number(fields[2]));
+  } else {
+    source.cut_at(line);
+  }
+  return true;
+}
+
 }  // namespace
 
 Source read_stream(const Lines& lines, const Hints& /*hints*/) {
@@ -51,16 +65,7 @@ Source read_stream(const Lines& lines, const Hints& /*hints*/) {
       awaited = {};
       in_table = false;
     } else if (in_table && has(line, ":")) {
-      const std::string_view kernel = line.substr(0, line.find(':'));
-      if (kernel != "Copy" && kernel != "Scale" && kernel != "Add" && kernel != "Triad") continue;
-      // Rate in 10^6 B/s, then the mean, least and greatest time.
-      const std::vector<std::string> fields = words(line.substr(kernel.size() + 1));
-      if (!awaited.empty()) awaited = line;
-      if (fields.size() == 4 && number(fields[0]) && number(fields[2])) {
-        add_stream_kernel(source, run, kernel, *number(fields[0]) * 1e6, *number(fields[2]));
-      } else {
-        source.cut_at(line);
-      }
+      if (read_kernel(line, run, source) && !awaited.empty()) awaited = line;
     } else {
       read_setting(line, run, source);
     }

@@ -43,6 +43,18 @@ Cell contrast_cell(const Contrast& contrast) {
   return cell;
 }
 
+Cells comparison_row(const ComparisonLine& line, const Cases& cases) {
+  Cells row{{line.title}, {line.unit, "faint"}};
+  for (std::size_t i = 0; i < line.estimates.size(); ++i) {
+    const auto& estimate = line.estimates[i];
+    const auto point = estimate ? cases.find({i, estimate->source}) : cases.end();
+    row.push_back(estimate ? value_cell(*estimate, point == cases.end() ? nullptr : point->second)
+                           : Cell{});
+    if (i > 0) row.push_back(line.contrasts[i] ? contrast_cell(*line.contrasts[i]) : Cell{});
+  }
+  return row;
+}
+
 Html comparison_table(const Input& input, bool of_headlines) {
   const Comparison& comparison = input.comparison;
   Cases cases;
@@ -56,14 +68,7 @@ Html comparison_table(const Input& input, bool of_headlines) {
   std::vector<Cells> rows;
   for (const ComparisonLine& line : comparison.lines) {
     if (line.is_headline != of_headlines) continue;
-    Cells& row = rows.emplace_back(Cells{{line.title}, {line.unit, "faint"}});
-    for (std::size_t i = 0; i < line.estimates.size(); ++i) {
-      const auto& estimate = line.estimates[i];
-      const auto point = estimate ? cases.find({i, estimate->source}) : cases.end();
-      row.push_back(estimate ? value_cell(*estimate, point == cases.end() ? nullptr : point->second)
-                             : Cell{});
-      if (i > 0) row.push_back(line.contrasts[i] ? contrast_cell(*line.contrasts[i]) : Cell{});
-    }
+    rows.push_back(comparison_row(line, cases));
   }
   return table(head, rows);
 }

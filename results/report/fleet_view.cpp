@@ -44,6 +44,7 @@ Html histogram(const fleet::Distribution& spread) {
 
 Html distribution_table(const fleet::Group& group) {
   std::vector<Cells> rows;
+  rows.reserve(group.distributions.size());
   const auto number = [](std::string value) { return Cell{std::move(value), "number"}; };
   for (const fleet::Distribution& spread : group.distributions) {
     rows.push_back(

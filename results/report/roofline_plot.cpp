@@ -70,7 +70,7 @@ void add_machine(Plot& plot, const Input& input, std::size_t machine, const std:
       add_kernel(plot, point,
                  fmt::format("stencil {}, {}", point.path.substr(point.path.find('/') + 1), type));
     }
-    if (on_gpu || point.path != "membw/roofline" || find_key(point.keys, "scope") ||
+    if (on_gpu || point.path != "membw/roofline" || find_key(point.keys, "scope") != nullptr ||
         name_value(point.figure->name, "type").value_or("f64") != type) {
       continue;
     }

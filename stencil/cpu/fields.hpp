@@ -41,7 +41,8 @@ class Fields {
   }
 
   T* operator[](int n) const {
-    return buffers_[n].template as<T>() + n * stagger_bytes / sizeof(T);
+    constexpr std::size_t stagger = stagger_bytes / sizeof(T);
+    return buffers_[n].template as<T>() + n * stagger;
   }
   const std::vector<Buffer>& buffers() const { return buffers_; }
 

@@ -60,7 +60,7 @@ class Fields {
                          [&](int thread, std::span<double> expected, const T* staged) {
                            widen(staged, found[thread]);
                            const double distance = column_distance(found[thread], expected);
-                           if (distance > largest[thread]) largest[thread] = distance;
+                           largest[thread] = std::max(largest[thread], distance);
                          });
     }
     return std::ranges::max(largest);

@@ -51,6 +51,7 @@ int nearest_free_device(const cuda::Gpus& gpus, const Setup& setup) {
   World& world = *setup.world;
   std::vector<std::string> all;
   std::vector<std::string> nearest;
+  all.reserve(gpus.devices.size());
   for (const cuda::Device& device : gpus.devices) all.push_back(name_of(device, setup));
   const IdList& cpus = setup.teams.front().placement.cpus;
   for (const int index : cuda::nearest_devices(gpus.devices, setup.topology, cpus)) {

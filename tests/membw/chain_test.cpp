@@ -14,7 +14,7 @@ using Offsets = std::vector<std::ptrdiff_t>;
 /// Where one cycle goes, in bytes from the start of the memory.
 Offsets cycle_of(const ChainShape& shape) {
   std::vector<void*> memory(shape.bytes() / sizeof(void*));
-  Chain chain(memory.data(), shape);
+  Chain chain(static_cast<void*>(memory.data()), shape);
   const void* const start = chain.position();
   Offsets offsets;
   for (std::size_t i = 0; i < shape.lines; ++i) {
@@ -60,7 +60,7 @@ TEST(Chain, TakesOneLineOfEachPageInEveryCacheSet) {
 TEST(Chain, ADamagedLinkIsNoticed) {
   const ChainShape shape{.lines = 4096, .line_bytes = 64};
   std::vector<void*> memory(shape.bytes() / sizeof(void*));
-  Chain chain(memory.data(), shape);
+  Chain chain(static_cast<void*>(memory.data()), shape);
   memory[0] = memory[64 / sizeof(void*)];
   chain.follow(shape.lines);
   EXPECT_THROW(chain.verify(), std::runtime_error);

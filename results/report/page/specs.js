@@ -249,7 +249,7 @@ function specOf(chart, choice, rows) {
   });
 }
 
-/** @type {import("vega").Config & { font: string, view: object }} */
+/** @type {import("vega").Config & { font: string, view: object, legend: { title: null } }} */
 const theme = {
   font: "Helvetica, Arial, sans-serif",
   view: { stroke: null },

@@ -16,8 +16,6 @@
 namespace nodebench::cache {
 namespace {
 
-using membw::Op;
-
 std::vector<std::uint64_t> footprints(const Options& options, const Setup& setup,
                                       const Placement& placement, Plan& plan) {
   const std::uint64_t min = options.min.value_or(4 * kib);
@@ -33,7 +31,7 @@ std::vector<std::uint64_t> footprints(const Options& options, const Setup& setup
 void add_bandwidth(const Options& options, const Setup& setup, const char* scope,
                    const NamedPlacement& team, Plan& plan) {
   for (const Op op : {Op::read, Op::write, Op::copy}) {
-    const membw::Kernel& kernel = membw::kernel_of(op);
+    const OpTraits& kernel = traits_of(op);
     for (const std::uint64_t bytes : footprints(options, setup, team.placement, plan)) {
       plan.cases.push_back(membw::stream_case(
           fmt::format("cache/{}/scope:{}/bytes:{}{}", kernel.name, scope, bytes, team.keys),

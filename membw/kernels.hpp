@@ -3,41 +3,17 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <utility>
 
 #include "harness/isa.hpp"
+#include "harness/stream_ops.hpp"
 
 namespace nodebench::membw {
 
-enum class Op { copy, scale, add, triad, write, read, dot };
 enum class Type { f32, f64 };
 enum class Stores { regular, streaming };
 
 constexpr std::size_t size_of(Type type) { return type == Type::f32 ? 4 : 8; }
-
-struct Kernel {
-  Op op;
-  std::string_view name;
-  int loads;   ///< arrays read: b, then c
-  int stores;  ///< 1 if it writes a; otherwise it returns a sum
-  int flops;   ///< for each element
-
-  constexpr int arrays() const { return loads + stores; }
-};
-
-/// In the order of Op.
-inline constexpr std::array<Kernel, 7> kernels{{
-    {Op::copy, "copy", 1, 1, 0},
-    {Op::scale, "scale", 1, 1, 1},
-    {Op::add, "add", 2, 1, 1},
-    {Op::triad, "triad", 2, 1, 2},
-    {Op::write, "write", 0, 1, 0},
-    {Op::read, "read", 1, 0, 0},
-    {Op::dot, "dot", 2, 0, 2},
-}};
-
-constexpr const Kernel& kernel_of(Op op) { return kernels[static_cast<std::size_t>(op)]; }
 
 /// What a storing kernel puts in a[i].
 template <class T>
@@ -85,10 +61,9 @@ KernelFunction plain_kernel(Op op, Type type);
 template <template <Op, class...> class Loop, class... Args>
 KernelFunction instantiate(Op op) {
   return [op]<std::size_t... Index>(std::index_sequence<Index...>) {
-    constexpr std::array<KernelFunction, kernels.size()> table{
-        &Loop<kernels[Index].op, Args...>::run...};
+    constexpr std::array<KernelFunction, ops.size()> table{&Loop<ops[Index].op, Args...>::run...};
     return table[static_cast<std::size_t>(op)];
-  }(std::make_index_sequence<kernels.size()>());
+  }(std::make_index_sequence<ops.size()>());
 }
 
 /// Keeps the compiler from merging passes, which would be free to do with unchanged inputs.

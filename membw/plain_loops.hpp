@@ -10,7 +10,7 @@ namespace nodebench::membw {
 /// remainder that does not fill a SIMD kernel's vectors.
 template <Op Operation, class T>
 inline std::uint64_t plain_pass(const Arrays& arrays, std::size_t first, std::int64_t pass) {
-  constexpr Kernel kernel = kernel_of(Operation);
+  constexpr OpTraits kernel = traits_of(Operation);
   T* __restrict a = static_cast<T*>(arrays.a);
   const T* __restrict b = static_cast<const T*>(arrays.b);
   const T* __restrict c = static_cast<const T*>(arrays.c);

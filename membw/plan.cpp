@@ -26,7 +26,7 @@ class Planner {
   void add_kernels() {
     for (const NamedTeam& team : scoped_teams(given_or(options_.scopes, {Scope::node}), setup_)) {
       for (const Type type : types_) {
-        for (const Kernel& kernel : kernels) {
+        for (const OpTraits& kernel : ops) {
           add_stream(kernel, Stores::regular, type, team);
           if (kernel.stores > 0) add_stream(kernel, Stores::streaming, type, team);
         }
@@ -39,7 +39,7 @@ class Planner {
     const Stores stores = setup_.isa == Isa::compiler ? Stores::regular : Stores::streaming;
     for (const Type type : types_) {
       for (const NamedTeam& team : teams) {
-        add_stream(kernel_of(Op::triad), stores, type, team);
+        add_stream(traits_of(Op::triad), stores, type, team);
         skip_unless_placed(plan.cases.back());
       }
     }
@@ -130,7 +130,7 @@ class Planner {
     plan.cases.push_back(std::move(c));
   }
 
-  void add_stream(const Kernel& kernel, Stores stores, Type type, const NamedTeam& team) {
+  void add_stream(const OpTraits& kernel, Stores stores, Type type, const NamedTeam& team) {
     std::string name = fmt::format("membw/{}", kernel.name);
     if (kernel.stores > 0)
       name += stores == Stores::regular ? "/stores:regular" : "/stores:streaming";

@@ -142,7 +142,7 @@ struct SimdLoop {
     }
     for (std::int64_t pass = 0; pass < passes; ++pass) {
       if constexpr (Operation == Op::dot) sum += dot_pass<T>(arrays, end);
-      if constexpr (kernel_of(Operation).stores > 0) {
+      if constexpr (traits_of(Operation).stores > 0) {
         store_pass<Operation, T, Streaming>(arrays, end, pass);
       }
       if (end < arrays.elements) sum += plain_pass<Operation, T>(arrays, end, pass);

@@ -45,7 +45,7 @@ template <class T>
 class StreamWorkload : public Workload {
  public:
   StreamWorkload(const Stream& stream, const Placement& placement, KernelFunction function)
-      : kernel_(kernel_of(stream.op)), function_(function), team_(placement) {
+      : kernel_(traits_of(stream.op)), function_(function), team_(placement) {
     const std::uint64_t elements = stream.array_bytes / sizeof(T);
     const Placement memory = slice_placement(placement, stream.array_bytes * kernel_.arrays());
     // Slices are cut at multiples of 1 KiB, so that only the last has a remainder for plain loops.
@@ -125,7 +125,7 @@ class StreamWorkload : public Workload {
     }
   }
 
-  Kernel kernel_;
+  OpTraits kernel_;
   KernelFunction function_;
   Team team_;
   std::vector<Slice> slices_;
@@ -151,7 +151,7 @@ std::unique_ptr<Workload> make_stream_workload(const Stream& stream, const Place
 }
 
 Case stream_case(std::string name, const Stream& stream, const Placement& placement) {
-  const Kernel& kernel = kernel_of(stream.op);
+  const OpTraits& kernel = traits_of(stream.op);
   const std::uint64_t element_bytes = size_of(stream.type);
   const std::uint64_t elements = stream.array_bytes / element_bytes;
   const auto array_bytes = static_cast<double>(elements * element_bytes);

@@ -90,18 +90,18 @@ TEST(Kernels, AreThoseOfStream) {
   EXPECT_EQ(result(Op::scale), 15);
   EXPECT_EQ(result(Op::add), 12);
   EXPECT_EQ(result(Op::triad), 26);
-  for (const Kernel& kernel : kernels) EXPECT_EQ(kernel_of(kernel.op).name, kernel.name);
+  for (const OpTraits& kernel : ops) EXPECT_EQ(traits_of(kernel.op).name, kernel.name);
 }
 
 std::vector<Op> all_ops() {
-  std::vector<Op> ops;
-  ops.reserve(kernels.size());
-  for (const Kernel& kernel : kernels) ops.push_back(kernel.op);
-  return ops;
+  std::vector<Op> all;
+  all.reserve(ops.size());
+  for (const OpTraits& kernel : ops) all.push_back(kernel.op);
+  return all;
 }
 
 INSTANTIATE_TEST_SUITE_P(Table, EveryKernel, testing::ValuesIn(all_ops()),
-                         [](const auto& test) { return std::string(kernel_of(test.param).name); });
+                         [](const auto& test) { return std::string(traits_of(test.param).name); });
 
 }  // namespace
 }  // namespace nodebench::membw

@@ -14,10 +14,16 @@ function addMenu(parent, title, options, choose) {
   parent.appendChild(document.createElement("label")).append(title, menu);
 }
 
+/**
+ * Vega keeps names as keys of plain objects, so one such as "constructor" gets an invisible suffix.
+ * @param {string} _key @param {unknown} value
+ */
+const asKey = (_key, value) => (typeof value === "string" && value in {} ? `${value}\u2060` : value);
+
 /** Draws the chart that `figure` holds as JSON, and again after each choice. @param {HTMLElement} figure */
 async function show(figure) {
   /** @type {Chart} */
-  const chart = JSON.parse(figure.querySelector("script")?.text ?? "");
+  const chart = JSON.parse(figure.querySelector("script")?.text ?? "", asKey);
   const drawing = figure.appendChild(document.createElement("div"));
   const menus = figure.appendChild(document.createElement("form"));
   const views = distinct(chart.points.map((point) => point.view));

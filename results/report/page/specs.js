@@ -132,7 +132,7 @@ function curves(chart, choice, all) {
           x, y, color, detail,
           order: { field: "order", type: "quantitative" },
           opacity: opacity(fields, 1),
-          ...(many && { strokeDash: { ...series, legend: null } }),
+          ...(many && { strokeDash: series }),
         },
       },
       {

@@ -14,6 +14,8 @@ SMALL = {
     "stencil_sweep": ["--domain-size", 24, 16, 8, "--layout=ifirst"],
     "mpi_bench": ["--min=8", "--max=8", "--benchmark_filter=/latency/"],
 }
+# A step with --exclusive alone gets only the CPUs that it asked for.
+WHOLE_NODE = ["--exclusive", "--whole"]
 THREADED = ["membw", "cache_sweep", "stencil_sweep"]
 SHORT_RUN = ["nodebench", "run", "--rounds=1", "--suites=membw,mpi_bench"]
 
@@ -53,7 +55,7 @@ def test_threads_fill_the_cpus_of_a_task(slurm, program):
 
 @pytest.mark.parametrize("program", THREADED)
 def test_cpu_bind_and_mem_bind_are_the_outer_bound(slurm, program):
-    options = ["-n1", "--exclusive", "--cpu-bind=map_cpu:1", "--mem-bind=local"]
+    options = ["-n1", *WHOLE_NODE, "--cpu-bind=map_cpu:1", "--mem-bind=local"]
     result = srun(slurm, options, program)
     assert ours(result)["thread_cpus"] == [[[1]]]
     assert ours(result)["launch"]["memory_policy"] == "bind:0"
@@ -73,7 +75,7 @@ def test_a_cores_second_thread_is_used_only_with_smt(smt):
 
 
 def test_node_topo_shows_what_a_task_gets(slurm):
-    options = ["-n1", "--exclusive", "--cpu-bind=mask_cpu:2", "--mem-bind=map_mem:0", "-w", "node2"]
+    options = ["-n1", *WHOLE_NODE, "--cpu-bind=mask_cpu:2", "--mem-bind=map_mem:0", "-w", "node2"]
     launch = json.loads(slurm.run("srun", *options, "node_topo", "--json").stdout)["launch"]
     assert [launch[key] for key in ("cpus", "memory_policy", "slurm_node")] == [
         "1",
@@ -88,7 +90,7 @@ def test_ranks_stay_where_srun_bound_them(slurm, binding):
     options = ["--mpi=pmix", "-N1", "-n2", "-c1", binding, "--mem-bind=local"]
     result = srun(slurm, options, "mpi_bench")
     (host,) = ours(result)["mpi"]["hosts"]
-    assert host["cpus"] == ([1, 0] if "map_cpu" in binding else [0, 1])
+    assert host["cpus"] == (["1", "0"] if "map_cpu" in binding else ["0", "1"])
     assert ours(result)["launch"]["memory_policy"] == "bind:0"
 
 
@@ -107,7 +109,7 @@ def test_gpu_bench_without_a_gpu_says_so(slurm):
 
 @pytest.mark.skipif(not (BIN / "../fake/gpu_bench").exists(), reason="built without CUDA")
 def test_gpu_bench_on_the_fake_runtime_keeps_to_its_mask(slurm):
-    options = ["-n1", "--exclusive", "--cpu-bind=map_cpu:1", "--mem-bind=local"]
+    options = ["-n1", *WHOLE_NODE, "--cpu-bind=map_cpu:1", "--mem-bind=local"]
     flags = ["--min=4KiB", "--max=4KiB", "--benchmark_filter=h2d/memory:pinned/engine:copy/.*:0$"]
     command = [BIN / "../fake/gpu_bench", *flags, *FAST, "--benchmark_format=json"]
     result = valid_result(slurm.run("srun", *options, *command).stdout)

@@ -10,6 +10,19 @@
 #include "topo/system_file.hpp"
 
 namespace nodebench::interconnect {
+namespace {
+
+/// The state's letter, or X if there is no such process that we may see.
+char state_of(int pid) {
+  constexpr std::string_view key = "State:\t";
+  const std::string status = read_text(fmt::format("/proc/{}/status", pid)).value_or("");
+  const std::size_t at = status.find(key);
+  return at == std::string::npos ? 'X' : status[at + key.size()];
+}
+
+constexpr double turn_seconds = 5;
+
+}  // namespace
 
 Watchdog::~Watchdog() {
   if (!thread_.joinable()) return;
@@ -22,14 +35,14 @@ Watchdog::~Watchdog() {
 }
 
 void Watchdog::start(double timeout_seconds, const Layout& layout, int rank) {
-  constexpr double turn_seconds = 5;
   rank_name_ = layout.name_of(rank);
   all_others_ = layout.size() == 2 ? layout.name_of(1 - rank) : "the other ranks";
   for (const int other : layout.host_of(rank).ranks) {
-    if (other != rank) neighbours_[layout.pids[other]] = layout.name_of(other);
+    const int pid = layout.pids[other];
+    if (other != rank && state_of(pid) != 'X') neighbours_[pid] = layout.name_of(other);
   }
   expect("planning");
-  thread_ = std::thread(&Watchdog::watch, this, timeout_seconds + turn_seconds * std::min(rank, 2));
+  thread_ = std::thread(&Watchdog::watch, this, timeout_seconds, turn_seconds * std::min(rank, 2));
 }
 
 void Watchdog::expect(std::string task, const std::optional<std::string>& awaited) {
@@ -41,12 +54,20 @@ void Watchdog::expect(std::string task, const std::optional<std::string>& awaite
 
 /// Counts ticks instead of reading the clock, so that a rank which was itself suspended does not
 /// blame the others when it resumes.
-void Watchdog::watch(double patience_seconds) {
+void Watchdog::watch(double timeout_seconds, double delay_seconds) {
+  const double patience_seconds = timeout_seconds + delay_seconds;
   const std::chrono::duration<double> tick(std::min(patience_seconds / 8, 1.0));
+  double bereft_seconds = 0;
   std::unique_lock lock(mutex_);
   while (waited_seconds_ <= patience_seconds) {
     if (stop_.wait_for(lock, tick, [&] { return stopping_; })) return;
     waited_seconds_ += tick.count();
+    // The launcher has the first turn, but srun with PMI-2 leaves the other ranks running.
+    const auto dead = waited_seconds_ > turn_seconds ? neighbour_in("XZ") : std::nullopt;
+    if (!dead || (bereft_seconds += tick.count()) <= delay_seconds) continue;
+    const std::string message = fmt::format("{} is stuck: {} has died", task_, *dead);
+    lock.unlock();
+    abandon({"rank_died", message});
   }
   const std::string message = fmt::format("{} is stuck: {} has waited {} s for {}; {}", task_,
                                           rank_name_, patience_seconds, awaited_, diagnose());
@@ -54,14 +75,16 @@ void Watchdog::watch(double patience_seconds) {
   abandon({"timeout", message});
 }
 
+std::optional<std::string> Watchdog::neighbour_in(std::string_view states) const {
+  for (const auto& [pid, name] : neighbours_) {
+    if (states.find(state_of(pid)) != std::string_view::npos) return name;
+  }
+  return {};
+}
+
 /// In a collective every rank waits for every other, so MPI cannot tell which one is at fault.
 std::string Watchdog::diagnose() const {
-  for (const auto& [pid, name] : neighbours_) {
-    const std::string status = read_text(fmt::format("/proc/{}/status", pid)).value_or("");
-    if (status.find("State:\tT") != std::string::npos) {
-      return fmt::format("{} was stopped by a signal", name);
-    }
-  }
+  if (const auto stopped = neighbour_in("T")) return *stopped + " was stopped by a signal";
   return "look for a dead rank or a broken link, or raise --timeout if the link is only slow";
 }
 

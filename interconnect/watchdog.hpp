@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <thread>
 
 #include "common/error.hpp"
@@ -34,7 +35,9 @@ class Watchdog {
   std::optional<Warning> cause() const;
 
  private:
-  void watch(double patience_seconds);
+  void watch(double timeout_seconds, double delay_seconds);
+  /// One whose process is in one of these states, by their letters in /proc.
+  std::optional<std::string> neighbour_in(std::string_view states) const;
   std::string diagnose() const;
 
   mutable std::mutex mutex_;

@@ -1,6 +1,7 @@
 """mpi_bench on several hosts and under Slurm, both played by this machine."""
 
 import os
+import re
 import tempfile
 
 import pytest
@@ -78,6 +79,7 @@ def test_a_killed_rank_ends_the_step(slurm):
     fault = {"FAULT": "kill", "FAULTY_RANK": "1"}
     done = run(FAULTY, *flags, launcher=[*slurm, *SRUN], env=fault, status=137, timeout=120)
     assert "task 1" in done.stderr or "tasks 0-1" in done.stderr
+    assert OPEN_MPI or re.search("rank 1.* has died", the_error(done))
 
 
 @needs_two_cpus

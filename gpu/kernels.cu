@@ -4,6 +4,7 @@
 #include "harness/cuda/kernel_entry.hpp"
 
 using namespace nodebench::gpu;
+using nodebench::Op;
 
 #define KERNELS_OF_TYPE(T)                   \
   NODEBENCH_KERNEL(Streaming<T, Op::copy>);  \

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <stdexcept>
 #include <utility>
 
 #include "gpu/conclude.hpp"
 #include "gpu/plan.hpp"
+#include "harness/cuda/handles.hpp"
 #include "harness/cuda/observe.hpp"
 #include "harness/cuda/provenance.hpp"
 
@@ -29,6 +31,20 @@ std::vector<cuda::Device> chosen_devices(const cuda::Gpus& gpus, const Options& 
     chosen.push_back(gpus.devices[index]);
   }
   return chosen;
+}
+
+std::map<int, std::uint64_t> usable_memory(const std::vector<cuda::Device>& devices) {
+  std::map<int, std::uint64_t> usable;
+  for (const cuda::Device& device : devices) {
+    // The rest is for the driver and our context.
+    const std::uint64_t most = device.memory_bytes / 10 * 9;
+    try {
+      usable[device.index] = std::min<std::uint64_t>(most, cuda::free_bytes(device.index));
+    } catch (const std::runtime_error&) {
+      usable[device.index] = most;  // its cases will fail with the cause, and the other GPUs' run
+    }
+  }
+  return usable;
 }
 
 IdList allowed_cpus(const Setup& setup) {
@@ -111,8 +127,7 @@ void Planner::add(Case c, const std::vector<cuda::Device>& used, std::optional<d
   if (peak > 0) c.rates["peak_share"] = (c.bytes > 0 ? c.bytes : c.flops) / *peak;
   const std::uint64_t needed = (c.footprint_bytes - c.host_bytes.value_or(0)) / used.size();
   for (const cuda::Device& device : used) {
-    // The rest is for the driver and our context.
-    const std::uint64_t usable = device.memory_bytes / 10 * 9;
+    const std::uint64_t usable = usable_bytes.at(device.index);
     if (!c.skip && needed > usable) {
       c.skip = fmt::format("needs {} on GPU {}, but {} may be used there", format_bytes(needed),
                            device.index, format_bytes(usable));
@@ -128,7 +143,8 @@ void Planner::skip(std::string name, std::string reason) {
 Plan plan(const Options& options, const Setup& setup) {
   const cuda::Gpus gpus = cuda::find_gpus();
   if (gpus.devices.empty()) return plan_without_gpu(gpus.why_none);
-  Planner planner{options, setup, chosen_devices(gpus, options)};
+  const std::vector<cuda::Device> devices = chosen_devices(gpus, options);
+  Planner planner{options, setup, devices, usable_memory(devices)};
   plan_device(planner);
   plan_host_link(planner);
   plan_c2c(planner);

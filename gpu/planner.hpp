@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,7 +16,8 @@ namespace nodebench::gpu {
 struct Planner {
   const Options& options;
   const Setup& setup;
-  std::vector<cuda::Device> devices;  ///< those chosen
+  std::vector<cuda::Device> devices;          ///< those chosen
+  std::map<int, std::uint64_t> usable_bytes;  ///< of each of them, by its index
   Plan plan{};
 
   /// The sizes of a sweep, as multiples of 16.

@@ -8,6 +8,13 @@
 
 namespace nodebench {
 
+std::optional<std::string> World::first_complaint(const std::string& mine) {
+  for (const std::string& complaint : all_gather(mine)) {
+    if (!complaint.empty()) return complaint;
+  }
+  return {};
+}
+
 void World::together(const std::function<void()>& step) {
   if (size() == 1) {
     step();

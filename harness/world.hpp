@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ class World {
 
   virtual double max(double value) { return value; }
   virtual std::vector<std::string> all_gather(const std::string& text) { return {text}; }
+
+  /// The first of the ranks' complaints that is not empty.
+  std::optional<std::string> first_complaint(const std::string& mine);
 
   /// Runs a step that may fail on some ranks and does not communicate. If it throws on any, every
   /// rank throws the first error, so that none is left waiting.

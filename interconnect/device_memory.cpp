@@ -5,6 +5,7 @@
 #include "harness/cuda/device.hpp"
 #include "harness/cuda/handles.hpp"
 #include "harness/cuda/provenance.hpp"
+#include "harness/cuda/ranks.hpp"
 
 namespace nodebench::interconnect {
 namespace {
@@ -48,34 +49,24 @@ class DeviceMemory final : public Memory {
   std::optional<cuda::Memory> staging_;
 };
 
-const cuda::Device& choose_device(const std::vector<cuda::Device>& devices, const Setup& setup) {
-  const auto nearest = [&](int rank) {
-    return cuda::nearest_devices(devices, setup.topology, setup.ranks[rank].cpus);
-  };
-  const int own = setup.world->rank();
-  const IdList candidates = nearest(own);
-  std::size_t turn = 0;
-  for (int rank = 0; rank < own; ++rank) {
-    if (setup.ranks[rank].host == setup.ranks[own].host && nearest(rank) == candidates) ++turn;
-  }
-  return devices[candidates[turn % candidates.size()]];
-}
-
 }  // namespace
 
 MemorySource device_memory(const Setup& setup, bool cuda_aware) {
   MemorySource source{.kind = cuda_aware ? MemorySource::Kind::device : MemorySource::Kind::staged};
-  const cuda::Gpus gpus = cuda::find_gpus();
-  if (gpus.devices.empty()) {
-    source.skip = gpus.why_none;
-    return source;
-  }
-  const cuda::Device& device = choose_device(gpus.devices, setup);
+  World& world = *setup.world;
+  cuda::Gpus gpus;
+  world.together([&] { gpus = cuda::find_gpus(); });
+  source.skip = world.first_complaint(gpus.why_none);
+  if (source.skip) return source;
+  const IdList& cpus = setup.ranks[world.rank()].cpus;
+  const cuda::Device& device = gpus.devices[cuda::nearest_free_device(gpus, setup, cpus)];
+  source.warnings = cuda::sharing_of(device, setup).warnings;
   source.cache_bytes = device.l2_bytes;
   source.device = device.bus_id;
   source.describe = [gpus](Json& context) { cuda::describe(gpus, context); };
   // Made now, so that the driver's threads do not inherit the one CPU that a case pins us to.
-  const auto stream = std::make_shared<const cuda::Stream>(device.index);
+  std::shared_ptr<const cuda::Stream> stream;
+  world.together([&] { stream = std::make_shared<const cuda::Stream>(device.index); });
   source.allocate = [stream, cuda_aware](std::size_t bytes) {
     return std::make_unique<DeviceMemory>(
         stream, cuda::Memory::on_device(stream->device(), bytes),

@@ -56,7 +56,7 @@ Matrix::Matrix(const Options& options, std::shared_ptr<const Bench> bench)
   // Both ways at once, so that a link which is slow in either direction shows. Each switch on the
   // way adds latency, so more of that is normal.
   const auto within = [&](std::uint64_t bytes) {
-    return std::clamp(bytes, options.min, options.max);
+    return std::clamp(bytes, options.smallest(), options.largest());
   };
   surveys_ = {
       {"latency", pattern_named("latency"), within(8), 3},

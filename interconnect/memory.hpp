@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "common/json.hpp"
 #include "harness/setup.hpp"
@@ -50,6 +51,7 @@ struct MemorySource {
   std::string device{};           ///< the GPU's bus id
   std::function<void(Json& context)> describe{};
   std::optional<std::string> skip{};
+  std::vector<Warning> warnings{};
 };
 
 MemorySource host_memory(const Setup& setup);

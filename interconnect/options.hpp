@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -9,8 +10,8 @@
 namespace nodebench::interconnect {
 
 struct Options {
-  std::uint64_t min = 1;
-  std::uint64_t max = 4 * mib;
+  std::optional<std::uint64_t> min{};
+  std::optional<std::uint64_t> max{};
   int points_per_octave = 1;
   bool rotate = false;
   bool on_device = false;
@@ -20,6 +21,10 @@ struct Options {
   int matrix_stages = 63;  ///< every pair of up to 64 hosts
   int seed = 1;
   double timeout = 60;
+
+  /// An end that is not given makes way for the other.
+  std::uint64_t smallest() const { return min.value_or(max == 0 ? 0 : 1); }
+  std::uint64_t largest() const { return max.value_or(std::max(4 * mib, smallest())); }
 };
 
 }  // namespace nodebench::interconnect

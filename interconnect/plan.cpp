@@ -48,7 +48,7 @@ std::shared_ptr<const Bench> make_bench(const Options& options, const Setup& set
   watchdog.start(options.timeout, bench.layout, setup.world->rank());
   if (options.on_device) {
     const bool direct = is_cuda_aware(*setup.world, options.cuda_aware);
-    setup.world->together([&] { bench.memory = device_memory(setup, direct); });
+    bench.memory = device_memory(setup, direct);
     bench.devices = setup.world->all_gather(bench.memory.device);
     bench.keys += direct ? "/memory:device/path:direct" : "/memory:device/path:staged";
   }
@@ -126,12 +126,14 @@ std::vector<Case> curve_cases(const Options& options, const std::shared_ptr<cons
 
 Plan plan(const Options& options, const Setup& setup, Watchdog& watchdog) {
   const std::vector<std::uint64_t> sizes =
-      octave_grid(options.min, options.max, options.points_per_octave);
+      octave_grid(options.smallest(), options.largest(), options.points_per_octave);
   check(options, setup);
   const std::shared_ptr<const Bench> bench = make_bench(options, setup, watchdog);
 
   Plan plan;
-  if (const auto uneven = warn_of_uneven_ranks(bench->layout.hosts)) plan.warnings = {*uneven};
+  plan.warnings = bench->memory.warnings;
+  if (const auto uneven = warn_of_uneven_ranks(bench->layout.hosts))
+    plan.warnings.push_back(*uneven);
   const auto matrix = options.matrix ? std::make_shared<Matrix>(options, bench) : nullptr;
   plan.cases = matrix ? matrix->cases() : curve_cases(options, bench, sizes);
   plan.describe = [bench](Json& context) { describe(*bench, context); };

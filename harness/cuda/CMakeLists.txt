@@ -3,7 +3,8 @@ if(NOT NODEBENCH_HAVE_CUDA)
 endif()
 
 add_library(nodebench_cuda STATIC
-  device.cpp handles.cpp launch.cpp link.cpp nvml.cpp observe.cpp provenance.cpp timer.cpp)
+  device.cpp handles.cpp launch.cpp link.cpp nvml.cpp observe.cpp provenance.cpp ranks.cpp
+  timer.cpp)
 # It needs the gate's kernel, which mpi_bench lacks.
 set_source_files_properties(timer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(nodebench_cuda SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})

@@ -10,7 +10,7 @@ namespace {
 
 Link pcie_link_of(const Device& device) {
   const auto generation = device.nvml.pcie_generation();
-  const auto lanes = device.nvml.pcie_max_lanes();
+  const auto lanes = device.nvml.pcie_lanes();
   return generation && lanes ? pcie_link(*generation, *lanes) : Link{.name = "PCIe"};
 }
 

@@ -1,7 +1,6 @@
 #include "stencil/gpu/mapping.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "common/error.hpp"
 #include "common/flags.hpp"
@@ -17,23 +16,6 @@ std::vector<int> parse_device_mapping(std::string_view text) {
   std::vector<int> mapping(items.size());
   std::ranges::transform(items, mapping.begin(), integer_in(0, 1023));
   return mapping;
-}
-
-std::vector<std::string> assign_gpus(const std::vector<Choices>& ranks) {
-  std::vector<std::string> taken(ranks.size());
-  std::map<std::string, int> users;
-  for (int limit = 1; std::ranges::count(taken, "") > 0; ++limit) {
-    for (const auto list : {&Choices::nearest, &Choices::all}) {
-      for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-        for (const std::string& gpu : ranks[rank].*list) {
-          if (!taken[rank].empty() || users[gpu] >= limit) continue;
-          taken[rank] = gpu;
-          ++users[gpu];
-        }
-      }
-    }
-  }
-  return taken;
 }
 
 }  // namespace nodebench::stencil::gpu

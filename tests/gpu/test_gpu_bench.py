@@ -170,6 +170,7 @@ def test_without_peer_access_only_staged_copies_run():
     assert rows(result) and all("access:off" in name for name in rows(result))
     assert skips(result) and all("no peer access" in why for why in skips(result).values())
     assert "GPU 1 uses 8 of its 16" in warnings(result)["gpu_link_narrow"]
+    assert result["context"]["nodebench"]["gpu"]["devices"][1]["host_link"]["name"].endswith(" x8")
 
 
 def test_the_console_shows_matrices():
@@ -223,8 +224,14 @@ def test_a_block_that_does_not_run_gives_an_error_and_no_rate():
     ] == []
 
 
+def test_what_does_not_fit_in_the_free_memory_is_skipped():
+    result = measure("gpu/(triad|read)/device:0", env=A100 | {"FAKE_CUDA_FREE": str(150 * KIB)})
+    assert "but 150 KiB may be used" in skips(result)["gpu/triad/device:0/size:65536"]
+    assert rows(result)["gpu/read/device:0/size:65536"]["bytes_per_second"] > 0
+
+
 def test_a_failed_allocation_spares_the_other_cases():
-    env = A100 | {"FAKE_CUDA_FREE": str(150 * KIB)}
+    env = A100 | {"FAKE_CUDA_FREE": str(150 * KIB), "FAKE_CUDA_FAIL": "cudaMemGetInfo"}
     found = rows(measure("gpu/(triad|read)/device:0", env=env, status=1))
     assert "choose a smaller size" in found["gpu/triad/device:0/size:65536"]["error_message"]
     assert found["gpu/read/device:0/size:65536"]["bytes_per_second"] > 0
@@ -232,8 +239,8 @@ def test_a_failed_allocation_spares_the_other_cases():
 
 def test_managed_memory_never_exceeds_what_is_free():
     env = A100 | {"FAKE_CUDA_FREE": str(60 * KIB)}
-    found = rows(measure("managed", env=env, status=1))
-    assert found and all("has only" in row["error_message"] for row in found.values())
+    result = measure("managed", env=env, status=1)
+    assert not rows(result) and all("60 KiB may be used" in why for why in skips(result).values())
 
 
 def test_sensors_and_throttling_are_recorded():

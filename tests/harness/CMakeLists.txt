@@ -1,4 +1,5 @@
-nodebench_test(harness_test SOURCES measure_test.cpp observe_test.cpp LIBRARIES nodebench_harness)
+nodebench_test(harness_test
+  SOURCES assign_gpus_test.cpp measure_test.cpp observe_test.cpp LIBRARIES nodebench_harness)
 
 add_executable(faulty_suite faulty_suite.cpp)
 target_link_libraries(faulty_suite PRIVATE nodebench_harness)

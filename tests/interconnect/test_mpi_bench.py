@@ -157,7 +157,7 @@ def test_a_message_of_over_2_gib_arrives_whole():
 
 
 def test_a_message_too_large_for_memory_is_skipped_beforehand():
-    result = bench("--min=1TB", "--max=1TB", only("latency", "allreduce"), status=1)
+    result = bench("--min=1TB", only("latency", "allreduce"), status=1)
     reasons = {pattern_of(skip): skip["reason"] for skip in ours(result)["skipped"]}
     assert "--max-memory" in reasons["latency"] and "in an int" in reasons["allreduce"]
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from conftest import FAST, SANITIZED, repetitions, run
+from conftest import FAST, SANITIZED, repetitions, run, warnings
 from ranks import FAULTY, ONE_SIDED, ONE_SIZE, PATTERNS, bench, by_pattern, mpirun, only, ours
 from ranks import pattern_of, the_error
 
@@ -31,13 +31,14 @@ def test_data_is_staged_and_labelled_unless_mpi_is_known_to_take_it():
     assert by_pattern(result).keys() == PATTERNS - ONE_SIDED
     assert {pattern_of(skip) for skip in ours(result)["skipped"]} == ONE_SIDED
     assert len(set(ours(result)["mpi"]["hosts"][0]["gpus"])) == 2
+    assert "gpu_shared" not in warnings(result)
 
 
 @needs_cuda
 def test_ranks_may_share_one_gpu():
     result = bench(*STAGED, only("latency"), program=FAULTY, env={"FAKE_CUDA_NODE": "gh200"})
     first, second = ours(result)["mpi"]["hosts"][0]["gpus"]
-    assert first == second
+    assert first == second and "gpu_shared" in warnings(result)
 
 
 @needs_cuda

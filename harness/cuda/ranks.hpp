@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/cuda/device.hpp"
+#include "harness/setup.hpp"
+
+// Which rank takes which GPU. Every rank must make these calls, and have a GPU.
+
+namespace nodebench::cuda {
+
+/// The index of the GPU that assign_gpus gives this rank, which runs on `cpus`.
+int nearest_free_device(const Gpus& gpus, const Setup& setup, const IdList& cpus);
+
+struct Sharing {
+  int gpus = 0;  ///< of all ranks together
+  int ranks_on_mine = 0;
+  std::vector<Warning> warnings{};
+};
+
+Sharing sharing_of(const Device& device, const Setup& setup);
+
+}  // namespace nodebench::cuda

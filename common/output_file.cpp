@@ -6,9 +6,12 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <memory>
 
 #include "common/error.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
 
 namespace nodebench {
 namespace {
@@ -83,6 +86,15 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
   const std::string cause = std::strerror(errno);
   fs::remove(temporary(), error);
   if (!writable) throw UsageError(cannot_write(path, cause));
+}
+
+void OutputFile::replace_only(std::string_view kind, std::string_view mark) const {
+  if (!existed_) return;
+  std::string start(64 * kib, '\0');
+  std::ifstream file(path_);
+  file.read(start.data(), std::ssize(start));
+  if (file.gcount() == 0 || lower_case(start).find(mark) != std::string::npos) return;
+  throw UsageError(printable(cannot_write(path_, fmt::format("it exists and is no {}", kind))));
 }
 
 fs::path OutputFile::temporary() const {

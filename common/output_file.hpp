@@ -27,6 +27,10 @@ class OutputFile {
   /// A pipe or a device such as /dev/stdout: it cannot be replaced, so it is saved only once.
   bool is_stream() const { return stream_; }
 
+  /// Throws UsageError if saving would destroy a file whose start lacks `mark`, and which is thus
+  /// no `kind`. A forgotten name, as in `-o *.json`, must not cost a result.
+  void replace_only(std::string_view kind, std::string_view mark) const;
+
   void save(std::string_view text) const;
 
  private:

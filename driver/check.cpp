@@ -90,7 +90,8 @@ Attempt attempt(const Invocation& suite, const std::string& filter, Json& contex
     }
     const std::string words = last_words(scratch / "stderr");
     if ((!saved || outcome.status > 1) && words.find("matches no case") == std::string::npos) {
-      done.crash = fmt::format("{} ended with status {}: {}", suite.program, outcome.status, words);
+      done.crash = fmt::format("{} ended with {}{}{}", suite.program, status_text(outcome),
+                               words.empty() ? "" : ": ", words);
     }
   }
   if (outcome.interruption != 0) die_by(outcome.interruption);
@@ -169,6 +170,16 @@ fleet::Node read_baseline(const std::string& path) {
   return baseline;
 }
 
+/// A whole node would pass the figures of one core, however degraded it is.
+void refuse_smaller_baseline(const fleet::Node& baseline, const Json& node) {
+  const auto part = part_of_node(baseline.facts);
+  const auto here = std::make_shared<const Json>(Json{{"nodebench", node}});
+  if (!part || part_of_node(facts_of({.context = here}))) return;
+  throw UsageError(printable(fmt::format(
+      "--baseline: '{}' had only a part of its node, and this check has all of it. There, {}",
+      baseline.file, *part)));
+}
+
 }  // namespace
 
 int check(CheckOptions options) {
@@ -180,6 +191,7 @@ int check(CheckOptions options) {
     if (baseline.facts["preset"] == to_string(preset)) options.run.preset = preset;
   }
   const Json node = describe_node(options.run);
+  refuse_smaller_baseline(baseline, node);
   Json context{{"nodebench", {{"launch", node.at("launch")}}}};
   std::vector<Trial> all;
   std::vector<std::string> unchecked;

@@ -38,8 +38,10 @@ Flags comparison_flags(ComparisonRequest& options, FormatNames formats) {
 std::vector<Operand> load(const ComparisonRequest& options) {
   std::vector<Operand> operands = load_operands(options.files);
   for (const Operand& operand : operands) {
-    if (facts_of(operand)["partial"] != "yes") continue;
-    warn(fmt::format("'{}' is partial: its run was stopped before its end", operand.argument));
+    for (const std::string& loss : operand.losses) warn(loss);
+    if (const auto part = part_of_node(facts_of(operand))) {
+      warn(fmt::format("in '{}', {}", operand.argument, *part));
+    }
   }
   return operands;
 }
@@ -61,7 +63,7 @@ int run_compare(const ComparisonRequest& options) {
   }
   if (!options.fail_on_regression) return 0;
   std::fflush(stdout);
-  const Gate outcome = gate(comparison);
+  const Gate outcome = gate(operands, comparison);
   for (const std::string& gap : outcome.gaps) warn(gap);
   for (const std::string& failure : outcome.failures) {
     fmt::print(stderr, "nodebench: regression: {}\n", printable(failure));

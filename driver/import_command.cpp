@@ -31,8 +31,9 @@ struct Files {
             value_flag("-o,--out", "FILE", "Write here instead of to stdout", output, parse_text)};
   }
 
-  /// Checks the output before it calls `make`.
-  int write(const std::function<std::string()>& make) const {
+  /// Checks the output, as OutputFile::replace_only does, before it calls `make`.
+  int write(std::string_view kind, std::string_view mark,
+            const std::function<std::string()>& make) const {
     if (output.empty() || output == "-") {
       fmt::print("{}", make());
       return 0;
@@ -44,6 +45,7 @@ struct Files {
       }
     }
     const OutputFile file(output);
+    file.replace_only(kind, mark);
     file.save(make());
     return 0;
   }
@@ -125,14 +127,20 @@ Subcommand import_subcommand() {
            "Turn the output of STREAM, BabelStream, OSU, IMB, nvbandwidth, gtbench or Google "
            "Benchmark into a result file.",
            std::move(flags)},
-          [options] { return options->files.write([&] { return imported_text(*options); }); }};
+          [options] {
+            return options->files.write("earlier import", R"("imported": [)",
+                                        [&] { return imported_text(*options); });
+          }};
 }
 
 Subcommand export_subcommand() {
   const auto files = std::make_shared<Files>();
   return {{"export", "Write tidy CSV for pandas or R, with a line for each repetition.",
            files->flags("Result files, or anything that import reads")},
-          [files] { return files->write([&] { return tidy_csv(files->inputs); }); }};
+          [files] {
+            return files->write("earlier export", "file,label,host,",
+                                [&] { return tidy_csv(files->inputs); });
+          }};
 }
 
 }  // namespace nodebench::driver

@@ -37,6 +37,10 @@ Json plan_suite(Invocation invocation, const Json& node) {
             {"estimated_seconds", 0},
             {"skip", nullptr},
             {"cases", Json::array()}};
+  const bool is_foreign = !node.contains("system");
+  if (is_foreign && invocation.program == "gpu_bench") {
+    invocation.skip = "the topology of another machine does not describe its GPUs";
+  }
   if (invocation.skip) {
     plan["skip"] = *invocation.skip;
     return plan;
@@ -45,7 +49,7 @@ Json plan_suite(Invocation invocation, const Json& node) {
   double seconds =
       ranks > 0 ? seconds_to_start_mpi + ranks * seconds_to_start_a_rank : seconds_to_start;
   // The ranks of another machine cannot start here, so two stand for the pair at each distance.
-  const bool stands_in = ranks > 2 && !node.contains("system");
+  const bool stands_in = ranks > 2 && is_foreign;
   if (stands_in) invocation.ranks = 2;
   plan["cases"] =
       ask(command_of(invocation, {"--plan", "--benchmark_format=json"}), true).at("cases");

@@ -86,6 +86,12 @@ Outcome run_process(const Process& process, const std::function<void()>& tick) {
   return outcome;
 }
 
+std::string status_text(const Outcome& outcome) {
+  const int signal = outcome.status - 128;
+  if (signal <= 0 || signal >= NSIG) return fmt::format("status {}", outcome.status);
+  return fmt::format("status {} ({})", outcome.status, strsignal(signal));
+}
+
 std::filesystem::path program_path(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
 }

@@ -20,6 +20,9 @@ struct Outcome {
   int interruption = 0;  ///< SIGINT or SIGTERM, if we got one meanwhile and passed it on
 };
 
+/// "status 3", or "status 139 (Segmentation fault)".
+std::string status_text(const Outcome& outcome);
+
 /// Runs it to its end, and calls `tick` every ten seconds meanwhile. From the first call on, SIGINT
 /// and SIGTERM reach this process only through an Outcome.
 Outcome run_process(const Process& process, const std::function<void()>& tick = {});

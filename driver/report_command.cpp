@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <memory>
 
 #include "common/error.hpp"
@@ -21,16 +20,6 @@ struct ReportOptions {
   bool fleet = false;
 };
 
-/// `-o *.json` names a result, which is no input but must not be lost either.
-void check_replaceable(const std::string& path) {
-  std::string start(report::doctype.size(), '\0');
-  std::ifstream file(path);
-  file.read(start.data(), std::ssize(start));
-  if (file.gcount() == 0 || lower_case(start) == report::doctype) return;
-  throw UsageError(printable(fmt::format(
-      "cannot write '{}': it exists and is no HTML page; choose another output path", path)));
-}
-
 std::string page_of(const ReportOptions& options) {
   std::error_code reported_on_reading;
   const auto is_folder = [&](const std::string& path) {
@@ -47,7 +36,7 @@ int write_report(const ReportOptions& options) {
   std::optional<OutputFile> out;
   if (!options.out.empty()) {
     out.emplace(options.out);
-    if (out->existed()) check_replaceable(options.out);
+    out->replace_only("HTML page", report::doctype);
   } else if (isatty(STDOUT_FILENO) != 0) {
     throw UsageError("name the page, as in `-o report.html`");
   }

@@ -123,9 +123,10 @@ class Run {
     }
     if (whole || outcome.interruption != 0) return;
     outcome_.status = 1;
+    const std::string words = last_words(scratch_ / "stderr");
     const std::string message =
-        fmt::format("{} ended with status {}, so cases are missing: {}", invocation.program,
-                    outcome.status, last_words(scratch_ / "stderr"));
+        fmt::format("{} ended with {}, so cases are missing{}{}", invocation.program,
+                    status_text(outcome), words.empty() ? "" : ": ", words);
     merged_.note("warnings", {{"code", "suite_failed"}, {"message", message}});
   }
 

@@ -37,20 +37,23 @@ std::vector<Suite> suites(const Json& node) {
   return {
       {"membw",
        {"--scope node,socket,core --kernels --peak-flops --benchmark_min_time=0.02 "
-        "--benchmark_filter=triad|read|flops",
+        "--benchmark_filter=^membw/(triad|read|flops)",
         "--scope node,socket,core --kernels --thread-sweep --numa-matrix --peak-flops --roofline "
         "--benchmark_min_time=0.05",
         "--scope node,socket,core --kernels --thread-sweep --numa-matrix --peak-flops --roofline "
         "--per-domain --type f64,f32"}},
       {"cache_sweep",
-       {"--points-per-octave 1 --benchmark_filter=latency|read --benchmark_min_time=0.01", "",
-        "--points-per-octave 4 --tlb --loaded-latency --core-to-core"}},
+       {"--points-per-octave 1 --benchmark_filter=^cache/(latency|loaded_latency|read)/ "
+        "--benchmark_min_time=0.01",
+        "", "--points-per-octave 4 --tlb --loaded-latency --core-to-core"}},
       {"stencil_sweep",
        {fmt::format("--min 64 --max {} --points-per-octave 1 --benchmark_min_time=0.05", side),
         fmt::format("--min 64 --max {}", 2 * side),
         fmt::format("--min 32 --max {} --points-per-octave 4 --type f32,f64", 2 * side)}},
+      // Shorter cases would end before the GPU's power sensor has followed them.
       {"gpu_bench",
-       {"--benchmark_filter=gpu/(triad|flops|c2c/triad)/|pinned/engine:copy/bytes:268435456/|"
+       {"--benchmark_min_time=0.1 "
+        "--benchmark_filter=gpu/(triad|flops|c2c/triad)/|pinned/engine:copy/bytes:268435456/|"
         "peer/write/engine:copy/access:on/ways:1/.*/device:0/",
         "", "--type f64,f32 --points-per-octave 2 --numa-matrix"}},
       {"stencil_sweep",

@@ -36,7 +36,10 @@ Row aggregate(const std::vector<Row>& repetitions, Statistic statistic) {
              .iterations = static_cast<std::int64_t>(repetitions.size()),
              .seconds = statistic(seconds),
              .cpu_seconds = statistic(cpu_seconds)};
-  for (const auto& [key, values] : counters) result.counters[key] = statistic(values);
+  for (const auto& [key, values] : counters) {
+    const bool is_rate = key.ends_with("_per_second") || key == "peak_share";
+    result.counters[key] = statistic == median && is_rate ? median_rate(values) : statistic(values);
+  }
   return result;
 }
 

@@ -93,11 +93,11 @@ bool take_document(Json& document, const foreign::Hints& hints, Contents& conten
                        (start.starts_with('[') &&
                         start.find_first_of("[]{\"", 1) == start.find_first_not_of(" \t\r\n", 1));
   if (is_json) check_json(text);
-  throw UsageError(
-      fmt::format("it is {}not written by nodebench, Google Benchmark (as JSON), STREAM, "
-                  "BabelStream, OSU, IMB, "
-                  "nvbandwidth or gtbench",
-                  is_json ? "JSON, but " : ""));
+  throw UsageError(fmt::format(
+      "it is {}not written by nodebench, Google Benchmark (as JSON), STREAM, BabelStream, OSU, "
+      "IMB, nvbandwidth or gtbench{}",
+      is_json ? "JSON, but " : "",
+      is_json ? "" : "; or each line starts with a host or a time, which must be cut off"));
 }
 
 Contents contents_of(const std::filesystem::path& path, const foreign::Hints& hints) {

@@ -3,17 +3,30 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace nodebench {
+namespace {
+
+std::pair<double, double> middle_two(std::vector<double> values) {
+  std::ranges::sort(values);
+  return {values[(values.size() - 1) / 2], values[values.size() / 2]};
+}
+
+}  // namespace
 
 double mean(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
 double median(const std::vector<double>& values) {
-  std::vector<double> sorted = values;
-  std::ranges::sort(sorted);
-  return std::midpoint(sorted[(sorted.size() - 1) / 2], sorted[sorted.size() / 2]);
+  const auto [low, high] = middle_two(values);
+  return std::midpoint(low, high);
+}
+
+double median_rate(const std::vector<double>& rates) {
+  const auto [low, high] = middle_two(rates);
+  return low > 0 ? low * (high / std::midpoint(low, high)) : std::midpoint(low, high);
 }
 
 double standard_deviation(const std::vector<double>& values) {

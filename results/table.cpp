@@ -44,6 +44,7 @@ std::vector<Column> columns_of(const std::vector<Figure>& figures) {
       {"cache_misses", "cache misses", whole},
       {"overlap_percent", "overlap %", whole},
       {"max_error", "max error", [](double error) { return fmt::format("{:.5e}", error); }},
+      {"error_steps", "after steps", whole},
   };
   std::erase_if(columns, [&](const Column& column) {
     return std::ranges::none_of(figures,

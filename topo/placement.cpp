@@ -68,6 +68,13 @@ int count_threads(int cores, int cpus, const Launch& launch, const PlacementOpti
                      threads, cpus, more_cpus)});
     threads = cpus;
   }
+  // Many sites export OMP_NUM_THREADS=1. Tasks that share a host are each meant to have a part.
+  if (threads < cores && !options.threads && launch.task.on_this_host == 1) {
+    warnings.push_back(
+        {"few_threads", fmt::format("OMP_NUM_THREADS is {}, so the figures describe only so many "
+                                    "of the {} cores; if that is not meant, unset it",
+                                    threads, cores)});
+  }
   if (threads > cores && threads <= cpus && !options.smt) {
     warnings.push_back({"shared_cores", fmt::format("{} threads run on {} cores; add --smt if "
                                                     "that is meant, or use fewer threads",

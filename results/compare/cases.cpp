@@ -38,12 +38,18 @@ std::vector<double> independent_values(const std::vector<const Row*>& rows, cons
   return values;
 }
 
-/// Ranks on one host and on two are not alike.
+/// Ranks on one host and on two are not alike. Empty where a log does not tell.
 std::string scope_of(const Figure& figure) {
-  if (!figure.name.starts_with("mpi/") || is_from_log(figure)) return "";
-  const bool apart =
-      name_value(figure.name, "distance") == "network" || name_value(figure.name, "hosts");
-  return apart ? "network" : "node";
+  if (!figure.name.starts_with("mpi/")) return "";
+  const auto distance = name_value(figure.name, "distance");
+  if (distance == "network" || name_value(figure.name, "hosts")) return "network";
+  return distance || !is_from_log(figure) ? "node" : "";
+}
+
+std::string name_in_logs(std::string_view name) {
+  // nvbandwidth does not print its size, which is large unless it was told otherwise.
+  if (name.starts_with("gpu/")) return without_keys(name, {"bytes:268435456"});
+  return without_keys(name, {"stores:", "distance:", "program:"});
 }
 
 }  // namespace
@@ -75,24 +81,38 @@ std::string without_keys(std::string_view name, std::initializer_list<std::strin
   return rest;
 }
 
-std::string name_in_logs(std::string_view name) {
-  // nvbandwidth does not print its size, which is large unless it was told otherwise.
-  if (name.starts_with("gpu/")) return without_keys(name, {"bytes:268435456"});
-  return without_keys(name, {"stores:", "distance:", "program:"});
+std::string grid_of(std::string_view name) {
+  const auto side = [&](std::string_view key) { return name_value(name, key).value_or("?"); };
+  return name.starts_with("stencil/") ? side("nx") + " x " + side("ny") + " x " + side("nz") : "";
+}
+
+void AlikeCases::add(const Figure& figure) { cases_[name_in_logs(figure.name)].push_back(&figure); }
+
+const Figure* AlikeCases::find(std::string_view name) const {
+  const auto alike = cases_.find(name_in_logs(name));
+  if (alike == cases_.end()) return nullptr;
+  for (const Figure* figure : alike->second) {
+    const auto agrees = [&](std::string_view key) {
+      const auto wanted = name_value(name, key);
+      const auto told = name_value(figure->name, key);
+      return !wanted || !told || wanted == told;
+    };
+    if (agrees("stores") && agrees("distance")) return figure;
+  }
+  return nullptr;
 }
 
 CaseIndex::CaseIndex(const Operand& operand) : operand_(&operand) {
   for (const Figure& figure : operand.figures) {
     cases_[figure.name].figure = &figure;
-    if (is_from_log(figure)) from_logs_.emplace(name_in_logs(figure.name), &figure);
+    if (is_from_log(figure)) from_logs_.add(figure);
   }
   for (const Row& row : operand.rows) cases_.at(row.name).rows.push_back(&row);
 }
 
 const Figure* CaseIndex::find(const std::string& name) const {
   if (const auto same = cases_.find(name); same != cases_.end()) return same->second.figure;
-  const auto alike = from_logs_.find(name_in_logs(name));
-  return alike == from_logs_.end() ? nullptr : alike->second;
+  return from_logs_.find(name);
 }
 
 Estimate CaseIndex::estimate(const Figure& figure, const Metric& metric) const {
@@ -106,6 +126,13 @@ Estimate CaseIndex::estimate(const Figure& figure, const Metric& metric) const {
   estimate.value = value_of(figure, metric);
   estimate.samples = samples_of(independent_values(rows, metric));
   estimate.of_rounds = rows.front()->round.has_value();
+  // One round is one sample, and at least as noisy as its repetitions.
+  if (estimate.samples.count == 1) {
+    std::vector<double> repetitions(rows.size());
+    std::ranges::transform(rows, repetitions.begin(),
+                           [&](const Row* row) { return value_of(*row, metric); });
+    estimate.samples.deviation_log = samples_of(repetitions).deviation_log;
+  }
   // A file of aggregates alone still tells how many repetitions there were, and how they varied.
   const auto count = figure.counter("summary_samples");
   const auto variation = figure.counter("summary_cv");
@@ -113,7 +140,7 @@ Estimate CaseIndex::estimate(const Figure& figure, const Metric& metric) const {
     estimate.samples.count = static_cast<int>(std::min(*count, 1e9));
     estimate.samples.deviation_log = std::sqrt(std::log1p(*variation * *variation));
   }
-  if (is_from_log(figure) && figure.name.starts_with("mpi/")) {
+  if (estimate.scope.empty() && figure.name.starts_with("mpi/")) {
     estimate.note = "the log does not tell whether the ranks shared a host";
   }
   return estimate;

@@ -28,8 +28,19 @@ bool is_from_log(const Figure& figure);
 /// `name` less each `/key:value` that starts with one of `keys`, such as "threads:".
 std::string without_keys(std::string_view name, std::initializer_list<std::string_view> keys);
 
-/// `name` less the keys that a log does not tell, or that only a log has.
-std::string name_in_logs(std::string_view name);
+/// "192 x 192 x 64" for a case of the stencil, and otherwise empty.
+std::string grid_of(std::string_view name);
+
+/// Cases under names that lack the keys which a log may not tell, or which only a log has.
+class AlikeCases {
+ public:
+  void add(const Figure& figure);
+  /// The first that differs from `name` only in such keys, and contradicts it in none; may be null.
+  const Figure* find(std::string_view name) const;
+
+ private:
+  std::map<std::string, std::vector<const Figure*>> cases_;
+};
 
 /// The cases of an operand by name. The operand must outlive it.
 class CaseIndex {
@@ -53,7 +64,7 @@ class CaseIndex {
 
   const Operand* operand_;
   std::map<std::string_view, Entry> cases_;
-  std::map<std::string, const Figure*> from_logs_;
+  AlikeCases from_logs_;
 };
 
 }  // namespace nodebench

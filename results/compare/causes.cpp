@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "results/compare/cases.hpp"
+
 namespace nodebench {
 namespace {
 
@@ -32,6 +34,13 @@ std::optional<Clue> other_program(const Side& slow, const Side& fast) {
   return Clue{1.4, both_sides("measured by", slow, tool(slow), fast, tool(fast))};
 }
 
+std::optional<Clue> other_grid(const Side& slow, const Side& fast) {
+  const std::string of_slow = grid_of(slow.figure->name);
+  const std::string of_fast = grid_of(fast.figure->name);
+  if (of_slow == of_fast) return {};
+  return Clue{100, both_sides("grid", slow, of_slow, fast, of_fast)};
+}
+
 }  // namespace
 
 std::vector<Cause> general_causes() {
@@ -58,6 +67,7 @@ std::vector<Cause> general_causes() {
       {"other_program", "different programs",
        "run the same program on both; STREAM reports its best repetition, and OSU has small pages",
        0.5, other_program},
+      {"other_grid", "different grids", "run the same sizes on both", 0.95, other_grid},
   };
 }
 

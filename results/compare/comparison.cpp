@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <regex>
+#include <set>
 
 #include "common/error.hpp"
 #include "common/text.hpp"
@@ -50,9 +51,10 @@ void keep_matching(Lines& lines, const std::string& filter) {
     };
     std::erase_if(lines,
                   [&](const auto& line) { return !matches(line.key) && !matches(line.title); });
-  } catch (const std::regex_error& error) {
-    throw UsageError(fmt::format("--filter: '{}' is not a regular expression: {}",
-                                 printable(filter), error.what()));
+  } catch (const std::regex_error&) {
+    throw UsageError(
+        fmt::format("--filter: '{}' is not a regular expression, such as 'triad|mpi.*latency'",
+                    printable(filter)));
   }
 }
 
@@ -64,12 +66,30 @@ bool has_failure(const ComparisonLine& line) {
   return std::ranges::any_of(line.estimates, [](const auto& one) { return one && one->failed; });
 }
 
+/// Whether a figure of the line is in the score already: a case that gives two headlines, or as the
+/// measurement whose limit this is.
+bool repeats(const ComparisonLine& line, std::size_t operand,
+             std::set<std::pair<std::size_t, std::string>>& counted) {
+  std::vector<std::pair<std::size_t, std::string>> figures;
+  for (const std::size_t side : {std::size_t{0}, operand}) {
+    const Estimate& estimate = *line.estimates[side];
+    figures.emplace_back(side, estimate.origin == Origin::measured
+                                   ? estimate.source
+                                   : line.key.substr(0, line.key.find(limit_suffix)));
+  }
+  if (counted.contains(figures[0]) || counted.contains(figures[1])) return true;
+  counted.insert(figures.begin(), figures.end());
+  return false;
+}
+
 std::optional<Score> score_of(const Lines& lines, std::size_t operand, bool of_headlines) {
   Score score;
   double sum = 0;
+  std::set<std::pair<std::size_t, std::string>> counted;
   for (const ComparisonLine& line : lines) {
     const auto& found = line.contrasts[operand];
     if (line.is_headline != of_headlines || !found || !found->counts) continue;
+    if (repeats(line, operand, counted)) continue;
     sum += (line.higher_is_better ? 1 : -1) * std::log(*found->ratio);
     score.keys.push_back(line.key);
   }

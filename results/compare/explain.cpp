@@ -104,7 +104,8 @@ void add_suspects(const std::vector<Suspect>& suspects, Page& page) {
 
 void add_differences(const Explanation& explanation, Page& page) {
   if (explanation.differences.empty()) {
-    page.add_paragraph("The set-ups are the same in all that both files record.");
+    if (explanation.suspects.empty())
+      page.add_paragraph("The set-ups are the same in all that both files record.");
     return;
   }
   Cells rows{{"set-up", explanation.names[0], explanation.names[1]}};

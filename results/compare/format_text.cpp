@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "common/units.hpp"
 #include "results/compare/formats.hpp"
@@ -124,6 +125,24 @@ std::vector<std::string> problems(const Comparison& comparison) {
   return items;
 }
 
+/// A stencil headline is that of the best or the largest grid, which need not be the same for all.
+std::vector<std::string> unlike_grids(const Comparison& comparison) {
+  std::vector<std::string> items;
+  for (const ComparisonLine& line : comparison.lines) {
+    std::set<std::string> grids;
+    std::vector<std::string> whose;
+    for (std::size_t i = 0; line.key.starts_with("stencil.") && i < line.estimates.size(); ++i) {
+      const std::string grid = line.estimates[i] ? grid_of(line.estimates[i]->source) : "";
+      if (grid.empty()) continue;
+      grids.insert(grid);
+      whose.push_back(grid + " in " + comparison.names[i]);
+    }
+    if (grids.size() > 1)
+      items.push_back(fmt::format("The grid of {} is {}.", line.key, listed(whose, 5)));
+  }
+  return items;
+}
+
 std::string method_text(const Comparison& comparison) {
   std::vector<std::string> without_rounds;
   for (std::size_t i = 0; i < comparison.names.size(); ++i) {
@@ -156,6 +175,7 @@ std::string format_comparison(const Comparison& comparison, Page::Style style) {
     if (comparison.names.size() > 2) add_verdicts(comparison, i, page);
     page.add_paragraph(score_text(comparison, i));
   }
+  page.add_list(unlike_grids(comparison));
   page.add_list(problems(comparison));
   page.add_paragraph(method_text(comparison));
   return page.text();

@@ -15,7 +15,9 @@ void judge(const Comparison& comparison, std::size_t operand, Gate& outcome) {
     const auto& first = line.estimates[0];
     const auto& own = line.estimates[operand];
     const auto& found = line.contrasts[operand];
-    if (own && own->failed && !(first && first->failed)) {
+    const bool newly_failed = own && own->failed && !(first && first->failed);
+    const bool lost = own && !own->value && first && first->value;
+    if (newly_failed || lost) {
       outcome.failures.push_back(fmt::format("{}: {} {}", name, line.key, own->problem));
     } else if (found && found->verdict != Verdict::not_comparable) {
       ++judged;
@@ -40,9 +42,13 @@ void judge(const Comparison& comparison, std::size_t operand, Gate& outcome) {
 
 }  // namespace
 
-Gate gate(const Comparison& comparison) {
+Gate gate(const std::vector<Operand>& operands, const Comparison& comparison) {
   Gate outcome;
-  for (std::size_t i = 1; i < comparison.names.size(); ++i) judge(comparison, i, outcome);
+  for (std::size_t i = 1; i < operands.size(); ++i) {
+    const std::vector<std::string>& losses = operands[i].losses;
+    outcome.failures.insert(outcome.failures.end(), losses.begin(), losses.end());
+    judge(comparison, i, outcome);
+  }
   return outcome;
 }
 

@@ -21,8 +21,8 @@ struct Interval {
   double high = 0;
 };
 
-/// The 95% confidence interval of `other` over `first`. A lone sample is taken to be as noisy as
-/// the other side; with one on each side there is no interval.
+/// The 95% confidence interval of `other` over `first`. A lone sample is taken to be at least as
+/// noisy as the other side; with one on each side there is no interval.
 std::optional<Interval> ratio_interval(const Samples& first, const Samples& other);
 
 }  // namespace nodebench

@@ -127,10 +127,10 @@ std::optional<ComparisonLine> either_line(const Either& either, const Lines& lin
 
 /// In the order of first appearance. A log's case gets no line where it stands beside one of ours.
 std::vector<std::string> case_names(const std::vector<Operand>& operands) {
-  std::set<std::string> ours_as_in_logs;
+  AlikeCases ours;
   for (const Operand& operand : operands) {
     for (const Figure& figure : operand.figures) {
-      if (!is_from_log(figure)) ours_as_in_logs.insert(name_in_logs(figure.name));
+      if (!is_from_log(figure)) ours.add(figure);
     }
   }
   std::vector<std::string> names;
@@ -140,9 +140,7 @@ std::vector<std::string> case_names(const std::vector<Operand>& operands) {
   };
   for (const Operand& operand : operands) {
     for (const Figure& figure : operand.figures) {
-      if (!is_from_log(figure) || !ours_as_in_logs.contains(name_in_logs(figure.name))) {
-        add(figure.name);
-      }
+      if (!is_from_log(figure) || !ours.find(figure.name)) add(figure.name);
     }
     for (const auto& [name, reason] : operand.skipped) add(name);
   }

@@ -16,6 +16,15 @@ std::string size_text(double bytes) {
   return format_bytes(static_cast<std::uint64_t>(std::min(bytes, static_cast<double>(max_size))));
 }
 
+/// Peak flops are computed in registers, wherever their few inputs lie.
+auto unless_flops(Found (*clue)(const Side&, const Side&)) {
+  return [clue](const Side& slow, const Side& fast) {
+    const std::string& name = slow.figure->name;
+    return name.starts_with("membw/flops") || name.starts_with("gpu/flops") ? Found()
+                                                                            : clue(slow, fast);
+  };
+}
+
 Found arrays_in_cache(const Side& slow, const Side& fast) {
   const double slow_bytes = slow.figure->counter("footprint_bytes").value_or(0);
   const double fast_bytes = fast.figure->counter("footprint_bytes").value_or(0);
@@ -78,15 +87,16 @@ std::vector<Cause> memory_causes() {
       {"arrays_in_cache", "arrays that fit in cache",
        "the faster figure is not that of memory; leave --size out, or make the arrays 4 times the "
        "cache",
-       1, arrays_in_cache},
+       1, unless_flops(arrays_in_cache)},
       {"small_pages", "small pages",
        "leave --pages small out, and set /sys/kernel/mm/transparent_hugepage/enabled to madvise",
-       0.95, small_pages},
+       0.95, unless_flops(small_pages)},
       {"misplaced_pages", "pages on the wrong NUMA nodes",
        "a node may be full, also of file cache; drop the caches or lower --max-memory", 0.9,
-       misplaced_pages},
+       unless_flops(misplaced_pages)},
       {"memory_policy", "a different memory policy",
-       "check numactl, `srun --mem-bind` and --mem; local is fastest", 0.8, other_memory_nodes},
+       "check numactl, `srun --mem-bind` and --mem; local is fastest", 0.8,
+       unless_flops(other_memory_nodes)},
   };
 }
 

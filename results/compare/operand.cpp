@@ -32,6 +32,15 @@ Operand load_file(const std::filesystem::path& path) {
     for (const Json& skip : ours.value("skipped", Json::array())) {
       operand.skipped.emplace(skip.at("name"), skip.at("reason"));
     }
+    if (ours.value("partial", false)) {
+      operand.losses.push_back(
+          fmt::format("'{}' is partial: its run was stopped before its end", operand.argument));
+    }
+    for (const Json& warning : ours.value("warnings", Json::array())) {
+      if (warning.at("code") != "suite_failed") continue;
+      operand.losses.push_back(
+          fmt::format("in '{}', {}", operand.argument, warning.at("message").get<std::string>()));
+    }
     derive_figures(operand);
     return operand;
   } catch (const Json::exception& error) {
@@ -80,6 +89,7 @@ Operand pool(std::vector<Operand>& files) {
   for (Operand& file : files) {
     append_rounds(file, pooled.rows);
     pooled.skipped.merge(file.skipped);
+    pooled.losses.insert(pooled.losses.end(), file.losses.begin(), file.losses.end());
   }
   derive_figures(pooled);
   return pooled;

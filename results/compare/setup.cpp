@@ -163,6 +163,13 @@ Facts facts_of(const Operand& operand) {
   return facts;
 }
 
+std::optional<std::string> part_of_node(const Facts& facts) {
+  for (const char* key : {"warning.partial_mask", "warning.few_threads"}) {
+    if (const auto found = facts.find(key); found != facts.end()) return found->second;
+  }
+  return {};
+}
+
 std::string setup_title(std::string_view key) {
   if (key.starts_with("environment.")) {
     return std::string(is_job_number(key) ? "" : key.substr(key.find('.') + 1));

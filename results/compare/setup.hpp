@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ namespace nodebench {
 using Facts = std::map<std::string, std::string, std::less<>>;
 
 Facts facts_of(const Operand& operand);
+
+/// The run's warning, if its figures for the node describe only a part of it.
+std::optional<std::string> part_of_node(const Facts& facts);
 
 /// The title of a fact that may differ between set-ups; empty for any other key.
 std::string setup_title(std::string_view key);

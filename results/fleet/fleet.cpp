@@ -117,6 +117,16 @@ class Attendance {
   std::map<std::string, Step> steps_;
 };
 
+/// Nodes that all got one core agree well, and that says little of them.
+void note_parts(const Group& group, std::vector<std::string>& notes) {
+  const auto is_part = [](const Node& node) { return part_of_node(node.facts).has_value(); };
+  const auto first = std::ranges::find_if(group.nodes, is_part);
+  if (first == group.nodes.end()) return;
+  notes.push_back(fmt::format("{} of a group's {} runs had only a part of their node. In '{}', {}.",
+                              std::ranges::count_if(group.nodes, is_part), group.nodes.size(),
+                              first->file, part_of_node(first->facts).value_or("")));
+}
+
 LeftOut left_out(const Node& node) {
   if (!node.partial) return {node.file, "empty", "it has no headline figure", node.host};
   const bool failed = !node.failures.empty();
@@ -180,6 +190,7 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold) 
   std::ranges::stable_sort(fleet.groups, std::greater{},
                            [](const Group& group) { return group.nodes.size(); });
   fleet.notes = attendance.notes();
+  for (const Group& group : fleet.groups) note_parts(group, fleet.notes);
   fleet.bad_hosts = bad_hosts(fleet);
   return fleet;
 }

@@ -6,9 +6,9 @@ import json
 import re
 
 import pytest
-from conftest import run
+from conftest import FIXTURES, run
 from made_up import FIXTURE, FLOPS, GPU_TRIAD, LATENCY, MPI_LATENCY, TRIAD
-from made_up import cells, compare, failed, rows, save, steady
+from made_up import causes, cells, compare, failed, rows, save, steady
 
 
 def text(*args, **options):
@@ -75,6 +75,47 @@ def test_ranks_on_one_host_are_not_like_ranks_on_two(tmp_path):
     assert found["scores"][1] is None
 
 
+def imported(path, log, *hints):
+    run("nodebench", "import", FIXTURES / "logs" / log, *hints, "-o", path)
+    return path
+
+
+def test_what_an_import_was_told_counts(tmp_path):
+    regular = TRIAD.replace("streaming", "regular")
+    ours = save(tmp_path / "ours", steady(MPI_LATENCY, 200), steady(TRIAD, 9), steady(regular, 7))
+    osu = cells(ours, imported(tmp_path / "osu", "osu.txt", "--distance=network"), "--all")
+    assert "one host" in osu["mpi.latency.nearest"][1]["reason"]
+    assert osu[MPI_LATENCY][1] is None and osu[MPI_LATENCY.replace("l3", "network")][0] is None
+    stream = cells(ours, imported(tmp_path / "stream", "stream.txt", "--stores=regular"), "--all")
+    assert stream[TRIAD][1] is None and stream[regular][1]["value"] == 250
+
+
+def test_a_measurement_enters_the_score_once(tmp_path):
+    files = [save(tmp_path / str(ns), steady(MPI_LATENCY, ns), steady(TRIAD, 9)) for ns in (4, 1)]
+    keys = ["memory.triad.node", "mpi.latency.nearest"]
+    assert compare(*files)["scores"][1] == {"value": pytest.approx(2), "keys": keys}
+    assert compare(files[0], "@epyc-milan")["scores"][1]["keys"].count("memory.triad.socket") == 0
+    keys = compare("@a100", "@gh200")["scores"][1]["keys"]
+    assert "gpu.triad" in keys and "gpu.triad.limit" not in keys
+
+
+def test_one_round_is_as_noisy_as_its_repetitions(tmp_path):
+    quiet = save(tmp_path / "quiet", steady(TRIAD, 100))
+    for repetitions, verdict in ([79, 80, 81], "worse"), ([60, 80, 100], "within noise"):
+        once = save(tmp_path / "once", rows(TRIAD, [repetitions]))
+        assert cells(quiet, once)["memory.triad.node"][1]["verdict"] == verdict
+
+
+def test_unlike_grids_are_named(tmp_path):
+    grid = "stencil/ifirst/type:f32/nx:{0}/ny:{0}/nz:8"
+    a, b = (
+        save(tmp_path / f"n{n}", steady(grid.format(n), n, "items_per_second")) for n in (64, 4)
+    )
+    assert "is 64 x 64 x 8 in n64, 4 x 4 x 8 in n4" in text(a, b)
+    assert causes(a, b) == ["other_grid"]
+    assert "are the same" not in run("nodebench", "explain", a, b).stdout
+
+
 def test_failed_and_skipped_cases_are_listed_apart_and_left_out_of_the_score(pair, tmp_path):
     skipped = [{"name": FLOPS, "reason": "no time"}]
     bad = save(tmp_path / "bad", steady(TRIAD, 50), failed(LATENCY, "lost"), skipped=skipped)
@@ -115,6 +156,21 @@ def test_fail_on_regression(pair, tmp_path, cases, status, message):
     done = run("nodebench", "compare", *files, "--fail-on-regression", status=status)
     assert message in done.stderr if message else done.stderr == ""
     assert done.stdout == text(*files)
+
+
+@pytest.mark.parametrize(
+    "changes, message",
+    [
+        ({"partial": True}, "is partial"),
+        ({"warnings": [{"code": "suite_failed", "message": "membw ended"}]}, "membw ended"),
+        ({"skipped": [{"name": FLOPS, "reason": "no room"}]}, "skipped: no room"),
+    ],
+)
+def test_lost_cases_are_a_regression(pair, tmp_path, changes, message):
+    after = save(tmp_path / "next", steady(TRIAD, 100), **changes)
+    done = run("nodebench", "compare", pair[0], after, "--fail-on-regression", status=1)
+    assert re.search(f"regression: .*{message}", done.stderr)
+    run("nodebench", "compare", after, pair[0], "--fail-on-regression")
 
 
 def test_csv_holds_what_json_does(pair):
@@ -179,3 +235,9 @@ def test_bad_usage_is_named(args, message):
 def test_a_partial_file_is_pointed_out(pair, tmp_path):
     cut = save(tmp_path / "cut", steady(TRIAD, 100), partial=True)
     assert "cut' is partial" in run("nodebench", "compare", pair[0], cut).stderr
+
+
+@pytest.mark.parametrize("code", ["partial_mask", "few_threads"])
+def test_a_part_of_a_node_is_pointed_out(tmp_path, code):
+    part = save(tmp_path / "a", steady(TRIAD, 9), warnings=[{"code": code, "message": "one core"}])
+    assert "a', one core" in run("nodebench", "compare", part, "@epyc-milan").stderr

@@ -65,3 +65,9 @@ def test_ranks_that_are_further_apart(tmp_path):
     near = save(tmp_path / "near.json", steady(MPI_LATENCY, 340))
     far = save(tmp_path / "far.json", steady(MPI_LATENCY.replace("l3", "node"), 1270))
     assert causes(near, far) == ["rank_distance"]
+
+
+def test_peak_flops_do_not_depend_on_where_their_inputs_lie(tmp_path):
+    slow = save(tmp_path / "slow", steady("membw/flops", 50, footprint_bytes=12288))
+    fast = save(tmp_path / "fast", steady("membw/flops", 100, footprint_bytes=6144))
+    assert causes(slow, fast) == []

@@ -229,9 +229,23 @@ def test_nothing_is_lost_or_counted_twice(tmp_path):
 
     assert "is an input" in error(log, "-o", log)
     assert "named twice" in error(log, tmp_path / ".." / tmp_path.name / "a.log")
-    assert "bad.log" in error(log, bad, "-o", out)
+    assert "bad.log" in error(log, bad)
+    for kept in log, out:
+        assert "is no earlier import" in error("-o", kept, FIXTURES / "logs" / "osu.txt")
+        assert (
+            "is no earlier export" in run("nodebench", "export", "-o", kept, bad, status=2).stderr
+        )
     assert "format already" in error(log, out)
     assert (log.read_text(), out.read_text()) == (STREAM, OURS)
+
+
+@pytest.mark.parametrize("verb", ["import", "export"])
+def test_an_earlier_output_is_replaced_only_by_a_whole_one(tmp_path, verb):
+    out = tmp_path / "out"
+    for log in "osu.txt", "stream.txt":
+        run("nodebench", verb, FIXTURES / "logs" / log, "-o", out)
+    run("nodebench", verb, tmp_path / "gone", "-o", out, status=2)
+    assert "membw/triad" in out.read_text()
 
 
 # The rows of each real file, and one of its figures.

@@ -68,7 +68,10 @@ def test_rounds_merge_and_flags_pass_through(tiny):
 def test_a_crash_loses_only_that_suite(tiny):
     tiny.stand_in("membw", before="kill -SEGV $$")
     tiny.run("--rounds=1", status=1)
-    assert "membw ended with status 139" in warnings(tiny.result())["suite_failed"]
+    assert (
+        "membw ended with status 139 (Segmentation fault)"
+        in warnings(tiny.result())["suite_failed"]
+    )
     assert any(row["name"].startswith("cache/") for row in tiny.result()["benchmarks"])
 
 
@@ -134,6 +137,11 @@ def test_a_plan_lists_what_a_run_measures_and_writes_nothing(tiny):
     assert {case["name"] for case in plan["cases"]} == measured
 
 
+def test_a_thread_count_adds_no_kernels_to_the_quick_preset():
+    names = [case["name"] for case in planned(SUITES, "--threads=1")["cases"]]
+    assert names and not [name for name in names if "/copy" in name or "/write" in name]
+
+
 @pytest.mark.parametrize("preset, minutes", [("quick", 2), ("standard", 15)])
 def test_128_cores_are_planned_within_the_preset_s_time(preset, minutes):
     topology = outside_data("topologies/epyc-9555-2s-nps4-4xh200.xml")
@@ -141,4 +149,6 @@ def test_128_cores_are_planned_within_the_preset_s_time(preset, minutes):
     assert 10 * minutes < plan["estimated_seconds"] <= 60 * minutes
     cells = [case for case in plan["cases"] if case["name"].startswith("membw/latency/from:")]
     assert len(cells) == (64 if preset == "standard" else 0)
+    (gpus,) = [suite for suite in plan["suites"] if suite["name"] == "gpu_bench"]
+    assert "another machine" in gpus["skip"]
     assert "needs --plan" in run("nodebench", "run", "--topology", topology, status=2).stderr

@@ -5,7 +5,7 @@ import shutil
 import socket
 
 import pytest
-from conftest import BIN, CPUS, FIXTURES, SANITIZED, outside_data, run
+from conftest import BIN, CPUS, FIXTURES, SANITIZED, needs_two_cpus, outside_data, run
 
 READ = ("l1.read", "cache/read/scope:core/bytes:4096")
 LATENCY = ("l1.latency", "cache/latency/bytes:16384")
@@ -118,6 +118,14 @@ def test_a_check_of_nothing_is_refused(baseline, tmp_path):
     assert "has failed cases" in refusal(baseline({READ: LOW}, failed=["membw/read"]))
     assert "no headline figure" in refusal(baseline({}))
     assert "no headline of these suites" in refusal(baseline({READ: LOW}), "--suites=membw")
+
+
+@needs_two_cpus
+def test_a_whole_node_is_not_checked_against_a_part_of_one(baseline):
+    flag = baseline({READ: LOW}, warnings=[{"code": "few_threads", "message": "one thread"}])
+    run("nodebench", "check", flag, env={"OMP_NUM_THREADS": "1"})
+    if "partial_mask" not in run("node_topo", "--json").stdout:
+        assert "only a part of its node" in run("nodebench", "check", flag, status=2).stderr
 
 
 def test_another_tools_log_is_no_baseline():

@@ -125,6 +125,12 @@ def test_a_failure_makes_a_node_bad_whatever_its_figures(fleet):
     assert result["groups"][0]["headlines"][1]["missing"] == ["lacking"]
 
 
+def test_runs_on_a_part_of_their_node_are_noted(fleet):
+    add(fleet, "narrow", warnings=[{"code": "partial_mask", "message": "one core"}])
+    (note,) = survey(fleet)["notes"]
+    assert "only a part of their node" in note and "narrow" in note and "one core" in note
+
+
 def test_partial_and_unreadable_files_are_listed_and_the_rest_is_judged(fleet):
     whole = add(fleet, "slow", triad=50, rows='{"name": "a"},\n{"name": "b"}').read_text()
     add(fleet, "partial", triad=1, partial=True)

@@ -77,6 +77,15 @@ TEST(Headlines, TakeTheNearestAndFarthestRanksWhateverTheirFigures) {
             expected);
 }
 
+TEST(Figures, HaveTheRateOfTheirMedianTime) {
+  const auto row = [](double seconds) {
+    return Row{.name = "a", .seconds = seconds, .counters = {{"bytes_per_second", 12 / seconds}}};
+  };
+  const Figure figure = summarise({row(1), row(3)}).at(0);
+  EXPECT_DOUBLE_EQ(figure.seconds, 2);
+  EXPECT_DOUBLE_EQ(figure.counters.at("bytes_per_second"), 6);
+}
+
 TEST(Figures, AreMediansAndOneFailureVoidsThem) {
   std::vector<Row> rows{{"a", 1, 4.0}, {"b", 1, 1.0}, {"a", 1, 1.0}, {"a", 1, 2.0}};
   rows.push_back({.name = "b", .error = "wrong"});

@@ -55,6 +55,14 @@ TEST_F(TwoSockets, NeverSharesACoreOrCpuInSilence) {
   EXPECT_THAT(placed({}).warnings, warns("fewer_threads_than_asked"));
 }
 
+TEST_F(TwoSockets, AnExportedThreadCountDoesNotShrinkTheNodeInSilence) {
+  launch.omp_threads = 1;
+  EXPECT_THAT(placed({}).warnings, warns("few_threads"));
+  EXPECT_TRUE(placed({.threads = 1}).warnings.empty());
+  launch.task.on_this_host = 16;
+  EXPECT_TRUE(placed({}).warnings.empty());
+}
+
 TEST_F(TwoSockets, TheLaunchersMaskIsTheBound) {
   launch.cpus = {5, 13};
   EXPECT_THAT(placed({}).memory_nodes, ElementsAre(1, 3));

@@ -64,7 +64,9 @@ void Watchdog::watch(double timeout_seconds, double delay_seconds) {
     waited_seconds_ += tick.count();
     // The launcher has the first turn, but srun with PMI-2 leaves the other ranks running.
     const auto dead = waited_seconds_ > turn_seconds ? neighbour_in("XZ") : std::nullopt;
-    if (!dead || (bereft_seconds += tick.count()) <= delay_seconds) continue;
+    if (!dead) continue;
+    bereft_seconds += tick.count();
+    if (bereft_seconds <= delay_seconds) continue;
     const std::string message = fmt::format("{} is stuck: {} has died", task_, *dead);
     lock.unlock();
     abandon({"rank_died", message});

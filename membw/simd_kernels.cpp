@@ -1,5 +1,7 @@
 // The streaming kernels, compiled once for each SIMD target.
 
+#include <array>
+#include <numeric>
 #include <type_traits>
 
 #include "harness/simd.hpp"
@@ -87,6 +89,18 @@ HWY_INLINE hn::Vec<D> add_pair(D d, const T* b, const T* c, std::size_t i, hn::V
   }
 }
 
+/// AVX-512's own reduction adds words as signed integers, which must not wrap.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE T sum_of_lanes(D d, hn::Vec<D> vector) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return hn::GetLane(hn::SumOfLanes(d, vector));
+  } else {
+    std::array<T, hn::MaxLanes(D())> lanes{};
+    hn::StoreU(vector, d, lanes.data());
+    return std::accumulate(lanes.begin(), lanes.end(), T{0});
+  }
+}
+
 /// The products of b and c in floating point, or b alone in integers, summed `passes` times over
 /// in four independent chains.
 template <class T>
@@ -112,8 +126,8 @@ HWY_INLINE T sum_of(const T* b, const T* c, std::size_t count, std::int64_t pass
     }
     end_pass();
   }
-  return hn::GetLane(hn::SumOfLanes(
-      d, hn::Add(hn::Add(opaque(sum0), opaque(sum1)), hn::Add(opaque(sum2), opaque(sum3)))));
+  return sum_of_lanes(
+      d, hn::Add(hn::Add(opaque(sum0), opaque(sum1)), hn::Add(opaque(sum2), opaque(sum3))));
 }
 
 template <class T>

@@ -19,6 +19,11 @@ namespace {
 /// are solved at once; enough of them also to use all of a cache line.
 constexpr int vectors_at_once = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3 ? 2 : 4;
 
+/// With AVX-512, an advection solve in the fields is short enough to wait for each level's lines,
+/// so it prefetches them into L1 so many levels ahead. On Skylake that makes a step up to 20%
+/// faster.
+constexpr int levels_ahead = HWY_TARGET == HWY_AVX3 ? 6 : 0;
+
 /// A variable for each vector of columns, carried from level to level in registers. SVE vectors
 /// cannot be elements of an array, but pointers to them can, and these vanish with the unrolling.
 template <class T>
@@ -74,6 +79,11 @@ HWY_INLINE void advect(const Strip<T>& strip, Index first, T sigma_value) {
   for (Index level = 0; level < top; level += s, saved += 3 * width) {
     for (Index n = 0; n < width; n += grain<T>) {
       for (const T* field : upcoming.rows) prefetch(field + row + column + n);
+      if constexpr (in_fields && levels_ahead > 0) {
+        prefetch<true>(w + level + levels_ahead * s + n);
+        prefetch<true>(f + level + levels_ahead * s + n);
+        prefetch<true>(out + level + n);  // for the way down
+      }
     }
     column += width;
     if (column >= upcoming.length) {

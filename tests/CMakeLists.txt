@@ -19,15 +19,20 @@ function(nodebench_test name)
     PROPERTIES TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-# nodebench_cli_test(FILE...): pytest files that run the built executables as a user would.
+# nodebench_cli_test(FILE... [PARALLEL FILE...]): pytest files that run the built executables as a
+# user would. Each has the machine to itself, except the PARALLEL ones, which depend on no timing.
 function(nodebench_cli_test)
-  foreach(file IN LISTS ARGN)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" PARALLEL)
+  foreach(file IN LISTS arg_UNPARSED_ARGUMENTS arg_PARALLEL)
     cmake_path(GET file STEM name)
     add_test(NAME cli.${name}
       COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider
               ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-    set_tests_properties(cli.${name} PROPERTIES TIMEOUT 1200 RUN_SERIAL ON ENVIRONMENT
+    set_tests_properties(cli.${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
       "NODEBENCH_BIN=${PROJECT_BINARY_DIR}/bin;NODEBENCH_SANITIZE=$<BOOL:${NODEBENCH_SANITIZE}>")
+    if(NOT file IN_LIST arg_PARALLEL)
+      set_tests_properties(cli.${name} PROPERTIES RUN_SERIAL ON)
+    endif()
   endforeach()
 endfunction()
 

@@ -1,4 +1,5 @@
-nodebench_cli_test(test_compare.py test_explain.py test_machines.py test_planted.py test_verdicts.py)
+nodebench_cli_test(test_planted.py
+  PARALLEL test_compare.py test_explain.py test_machines.py test_verdicts.py)
 set_property(TEST cli.test_machines APPEND PROPERTY ENVIRONMENT CMAKE_COMMAND=${CMAKE_COMMAND})
 set_property(TEST cli.test_planted APPEND PROPERTY ENVIRONMENT NODEBENCH_MPIEXEC=${MPIEXEC_EXECUTABLE})
 

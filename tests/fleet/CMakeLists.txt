@@ -1,1 +1,1 @@
-nodebench_cli_test(test_fleet.py test_check.py)
+nodebench_cli_test(test_check.py PARALLEL test_fleet.py)

@@ -20,7 +20,8 @@ constexpr double tolerated_factor = 1.75;
 /// The footprint at which 70% of the loads still hit, as told by a latency between this level's and
 /// the next one's. Past a cache's size that share falls as 1 / footprint, or faster.
 double capacity(const Curve& curve, double latency, double next_latency) {
-  const double edge = latency + 0.3 * (next_latency - latency);
+  // A larger step may hide a cache too small for a plateau, whose hits are not this level's.
+  const double edge = std::lerp(latency, std::min(next_latency, 6 * latency), 0.3);
   const auto inside = std::find_if(curve.rbegin(), curve.rend(),
                                    [&](const Sample& point) { return point.y <= edge; });
   const Sample& outside = *inside.base();  // the next level's points are above the edge

@@ -51,12 +51,14 @@ std::vector<Figure> summarise(const std::vector<Row>& rows) {
       figures.push_back({.name = failed->name, .error = failed->error, .tool = failed->tool});
       continue;
     }
-    const Row medians = aggregate(group, median);
+    Row medians = aggregate(group, median);
+    std::vector<double> seconds(group.size());
+    std::ranges::transform(group, seconds.begin(), &Row::seconds);
     figures.push_back({.name = medians.name,
                        .samples = static_cast<int>(group.size()),
                        .seconds = medians.seconds,
-                       .spread = aggregate(group, spread).seconds,
-                       .counters = medians.counters,
+                       .spread = spread(seconds),
+                       .counters = std::move(medians.counters),
                        .tool = group.front().tool});
   }
   return figures;

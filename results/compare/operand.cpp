@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "common/error.hpp"
@@ -104,7 +105,13 @@ Operand load_operand(const std::string& argument) {
 std::vector<Operand> load_operands(const std::vector<std::string>& arguments) {
   std::vector<Operand> operands;
   operands.reserve(arguments.size());
-  for (const std::string& argument : arguments) operands.push_back(load_operand(argument));
+  // Two at a time, as parsing is most of a comparison, and more would multiply the memory.
+  for (std::size_t i = 0; i < arguments.size(); i += 2) {
+    std::future<Operand> second;
+    if (i + 1 < arguments.size()) second = std::async(load_operand, arguments[i + 1]);
+    operands.push_back(load_operand(arguments[i]));
+    if (second.valid()) operands.push_back(second.get());
+  }
   rename_twins(operands, [](const Operand& operand, std::size_t /*position*/) {
     return std::filesystem::path(operand.argument).stem().string();
   });

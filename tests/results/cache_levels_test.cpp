@@ -110,6 +110,21 @@ TEST(CacheLevels, SayWhenAVirtualMachineGetsLessThanItIsShown) {
               HasSubstr("L3 does not show"));
 }
 
+TEST(CacheLevels, AnL3TooSmallForAPlateauIsNotAddedToL2) {
+  // From a virtual Skylake with 1 MiB of L2: KiB and ns.
+  const std::map<int, double> measured{{12, 1.7},   {16, 1.7},    {22, 1.7},    {32, 1.8},
+                                       {46, 6.0},   {128, 6.0},   {256, 6.1},   {512, 6.4},
+                                       {724, 8.6},  {1024, 14.4}, {1448, 28.0}, {2048, 30.2},
+                                       {2896, 107}, {4096, 110},  {8192, 114}};
+  std::vector<Figure> figures;
+  figures.reserve(measured.size());
+  for (const auto& [size, latency] : measured) {
+    figures.push_back({.name = "cache/latency/bytes:N",
+                       .counters = {{"footprint_bytes", size * kib}, {"latency_ns", latency}}});
+  }
+  EXPECT_NEAR(infer_cache_levels(figures, {}).at(1).bytes, mib, 0.1 * mib);
+}
+
 TEST(CacheLevels, APartOfTheCurveGivesOnlyWhatItShows) {
   const std::vector<Figure> middle = sweep(milan, 2, 1, 64 * kib, 16 * mib);
   const std::vector<CacheLevel> levels = infer_cache_levels(middle, claims_of(milan));

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <type_traits>
 
+#include "common/units.hpp"
 #include "harness/simd.hpp"
 #include "membw/plain_loops.hpp"
 
@@ -22,6 +23,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// Vectors in one trip of a loop: enough that its own instructions never limit an L1 cache.
 constexpr std::size_t unroll = 8;
+
+/// Beyond L2, one stream of addresses leaves a core's prefetchers short of work, so `read` walks
+/// four. Within it, four are up to 20% slower than one on Skylake.
+constexpr std::size_t largest_l2 = 2 * mib;
 
 /// stored_value, for the vector at element `i`.
 template <Op Operation, class D, class T>
@@ -102,8 +107,8 @@ HWY_INLINE T sum_of_lanes(D d, hn::Vec<D> vector) {
 }
 
 /// The products of b and c in floating point, or b alone in integers, summed `passes` times over
-/// in four independent chains.
-template <class T>
+/// in four independent chains, which take turns or a quarter of the array each.
+template <bool in_quarters, class T>
 HWY_INLINE T sum_of(const T* b, const T* c, std::size_t count, std::int64_t passes) {
   const hn::ScalableTag<T> d;
   const std::size_t lanes = hn::Lanes(d);
@@ -111,9 +116,7 @@ HWY_INLINE T sum_of(const T* b, const T* c, std::size_t count, std::int64_t pass
   auto sum1 = sum0;
   auto sum2 = sum0;
   auto sum3 = sum0;
-  // One stream of addresses leaves a core's prefetchers short of work, so each chain of `read`
-  // takes a quarter of the array. `dot` has two streams already.
-  constexpr bool in_quarters = std::is_integral_v<T>;
+
   const std::size_t apart = in_quarters ? count / 4 : 2 * lanes;
   const std::size_t step = in_quarters ? 2 * lanes : unroll * lanes;
   const std::size_t end = in_quarters ? apart : count;
@@ -134,9 +137,9 @@ template <class T>
 HWY_INLINE std::uint64_t dot_pass(const Arrays& arrays, std::size_t end) {
   std::uint64_t total = 0;
   for (std::size_t block = 0; block < end; block += dot_block) {
-    total += static_cast<std::uint64_t>(sum_of(static_cast<const T*>(arrays.b) + block,
-                                               static_cast<const T*>(arrays.c) + block,
-                                               std::min(dot_block, end - block), 1));
+    total += static_cast<std::uint64_t>(sum_of<false>(static_cast<const T*>(arrays.b) + block,
+                                                      static_cast<const T*>(arrays.c) + block,
+                                                      std::min(dot_block, end - block), 1));
   }
   return total;
 }
@@ -151,7 +154,9 @@ struct SimdLoop {
     if constexpr (Operation == Op::read) {
       // All passes in one sum: adding up the lanes after each would show at 4 KiB.
       const auto* words = static_cast<const std::uint32_t*>(arrays.b);
-      sum = sum_of(words, words, end * sizeof(T) / 4, passes);
+      const std::size_t count = end * sizeof(T) / 4;
+      sum = end * sizeof(T) > largest_l2 ? sum_of<true>(words, words, count, passes)
+                                         : sum_of<false>(words, words, count, passes);
       if (end == arrays.elements) return sum;
     }
     for (std::int64_t pass = 0; pass < passes; ++pass) {

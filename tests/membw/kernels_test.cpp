@@ -35,6 +35,13 @@ TEST_P(EveryKernel, PassesOnEveryTargetWithAnyRemainder) {
   }
 }
 
+TEST(Read, PassesInFourStreamsOnEveryTarget) {
+  for (const Isa isa : available_isas()) {
+    const Stream stream{Op::read, Type::f64, Stores::regular, isa, 3 * mib - 8};
+    EXPECT_NO_THROW(run_and_verify(stream, unpinned(1), 3)) << to_string(isa);
+  }
+}
+
 TEST_P(EveryKernel, PassesWhateverTheIterationCount) {
   const Stream stream{GetParam(), Type::f32, Stores::regular, available_isas().front(), kib};
   for (const std::int64_t passes : {1, 2, 723, 100'000}) {

@@ -45,6 +45,22 @@ void check_context(const Json& context) {
   }
 }
 
+std::vector<Row> read_rows(const Json& result, Row (*contents)(const Json&)) {
+  std::vector<Row> rows;
+  for_each_row(result.at("benchmarks"), [&](const Json& json) {
+    if (json.at("run_type").get_ref<const std::string&>() != "iteration") return;
+    Row& row = rows.emplace_back(contents(json));
+    row.name = json.at("run_name").get<std::string>();
+    row.tool = json.value("tool", "");
+    if (const auto round = json.find("round"); round != json.end()) {
+      if (!round->is_number_integer() || *round < 1 || *round > 1'000'000'000)
+        throw UsageError("its round is no count");
+      row.round = round->get<int>();
+    }
+  });
+  return rows;
+}
+
 void check_ours(const Json& result) {
   const Json schema = result.at("context").at("nodebench").value("schema", Json());
   if (!schema.is_number_unsigned() || schema == 0)
@@ -54,7 +70,7 @@ void check_ours(const Json& result) {
                                  schema.dump(), schema_version));
   }
   check_context(result.at("context"));
-  rows_of(result);
+  read_rows(result, times_of);  // counters cannot be damaged, and take the longest
 }
 
 bool take_document(Json& document, const foreign::Hints& hints, Contents& contents) {
@@ -147,20 +163,6 @@ Json import_results(const std::vector<std::filesystem::path>& paths, const forei
 
 Json read_result(const std::filesystem::path& path) { return import_results({path}, {}); }
 
-std::vector<Row> rows_of(const Json& result) {
-  std::vector<Row> rows;
-  for_each_row(result.at("benchmarks"), [&](const Json& json) {
-    if (json.at("run_type").get_ref<const std::string&>() != "iteration") return;
-    Row& row = rows.emplace_back(measurements_of(json));
-    row.name = json.at("run_name").get<std::string>();
-    row.tool = json.value("tool", "");
-    if (const auto round = json.find("round"); round != json.end()) {
-      if (!round->is_number_integer() || *round < 1 || *round > 1'000'000'000)
-        throw UsageError("its round is no count");
-      row.round = round->get<int>();
-    }
-  });
-  return rows;
-}
+std::vector<Row> rows_of(const Json& result) { return read_rows(result, measurements_of); }
 
 }  // namespace nodebench

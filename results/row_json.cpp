@@ -46,7 +46,7 @@ std::optional<double> amount(const Json& value, double most) {
 
 }  // namespace
 
-Row measurements_of(const Json& json) {
+Row times_of(const Json& json) {
   Row row;
   if (json.value("error_occurred", false)) {
     row.error = json.value("error_message", "");
@@ -59,6 +59,12 @@ Row measurements_of(const Json& json) {
   row.cpu_seconds = amount(json.value("cpu_time", Json()), max_value).value_or(0) / scale;
   row.iterations =
       static_cast<std::int64_t>(amount(json.value("iterations", Json()), 1e18).value_or(0));
+  return row;
+}
+
+Row measurements_of(const Json& json) {
+  Row row = times_of(json);
+  if (row.error) return row;
   for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
     if (value.is_string() && key == "label") row.label = value.get<std::string>();
     if (value.is_number() && is_counter(key) && std::abs(value.get<double>()) <= max_value) {

@@ -7,8 +7,11 @@
 
 namespace nodebench {
 
-/// The times, counters, label and failure of a Google Benchmark row, ours or not. A time that is
-/// not a finite number is a failure. Throws if the row is none.
+/// The times or the failure of a Google Benchmark row, ours or not. A time that is not a finite
+/// number is a failure. Throws if the row is none.
+Row times_of(const Json& json);
+
+/// Those, with its counters and label.
 Row measurements_of(const Json& json);
 
 /// Visits a file's "benchmarks". Throws UsageError, naming the row, if `visit` throws.

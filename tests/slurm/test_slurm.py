@@ -14,8 +14,8 @@ SMALL = {
     "stencil_sweep": ["--domain-size", 24, 16, 8, "--layout=ifirst"],
     "mpi_bench": ["--min=8", "--max=8", "--benchmark_filter=/latency/"],
 }
-# A step with --exclusive alone gets only the CPUs that it asked for.
-WHOLE_NODE = ["--exclusive", "--whole"]
+# A step can be bound only to CPUs that it asked for.
+WHOLE_NODE = ["--cpus-per-task=2"]
 THREADED = ["membw", "cache_sweep", "stencil_sweep"]
 SHORT_RUN = ["nodebench", "run", "--rounds=1", "--suites=membw,mpi_bench"]
 

@@ -70,7 +70,7 @@ void check_ours(const Json& result) {
                                  schema.dump(), schema_version));
   }
   check_context(result.at("context"));
-  read_rows(result, times_of);  // counters cannot be damaged, and take the longest
+  read_rows(result, timing_of);  // counters cannot be damaged, and take the longest
 }
 
 bool take_document(Json& document, const foreign::Hints& hints, Contents& contents) {

@@ -46,7 +46,7 @@ std::optional<double> amount(const Json& value, double most) {
 
 }  // namespace
 
-Row times_of(const Json& json) {
+Row timing_of(const Json& json) {
   Row row;
   if (json.value("error_occurred", false)) {
     row.error = json.value("error_message", "");
@@ -63,7 +63,7 @@ Row times_of(const Json& json) {
 }
 
 Row measurements_of(const Json& json) {
-  Row row = times_of(json);
+  Row row = timing_of(json);
   if (row.error) return row;
   for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
     if (value.is_string() && key == "label") row.label = value.get<std::string>();

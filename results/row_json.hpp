@@ -9,7 +9,7 @@ namespace nodebench {
 
 /// The times or the failure of a Google Benchmark row, ours or not. A time that is not a finite
 /// number is a failure. Throws if the row is none.
-Row times_of(const Json& json);
+Row timing_of(const Json& json);
 
 /// Those, with its counters and label.
 Row measurements_of(const Json& json);

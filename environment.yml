@@ -8,6 +8,9 @@ dependencies:
   - ninja
   - pkg-config
   - libhwloc >=2.4
+  # pkg-config finds hwloc only beside the files of what it links.
+  - libxml2-devel
+  - zlib
   - libnuma
   - openmpi >=5
   - benchmark >=1.7

@@ -20,7 +20,11 @@ conda_folder=${XDG_DATA_HOME:-$HOME/.local/share}/nodebench
 
 # `conda` is often only a function of the login shell, which leaves its path in a variable.
 conda_program() {
-  type -P micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}" | head -n 1 | grep .
+  local name
+  for name in micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}"; do
+    type -P "$name" && return
+  done
+  return 1
 }
 
 # Switches to the environment of environment.yml, and creates it the first time.

@@ -105,3 +105,10 @@ def test_a_clone_without_nvcc(tmp_path):
     without_gpu = ROOT / "tests" / "gpu" / "test_without_gpu.py"
     environment = os.environ | {"NODEBENCH_BIN": str(prefix / "bin")}
     call(sys.executable, "-m", "pytest", "-p", "no:cacheprovider", without_gpu, env=environment)
+
+
+def test_one_conda_program_is_enough(tmp_path):
+    program = tmp_path / "micromamba"
+    program.touch(0o755)
+    script = 'set -euo pipefail; source scripts/build.sh; PATH="$1:$PATH"; conda_program'
+    assert call("bash", "-c", script, "-", tmp_path, cwd=ROOT) == f"{program}\n"

@@ -13,6 +13,8 @@ FIXTURES = ROOT / "tests" / "fixtures"
 BIN = Path(os.environ.get("NODEBENCH_BIN", ROOT / "build" / "bin"))
 SANITIZED = os.environ.get("NODEBENCH_SANITIZE") == "1"
 FAST = ["--benchmark_min_time=0.001", "--benchmark_repetitions=2"]
+# MPI libraries never free all that they allocate.
+NO_LEAK_CHECK = ["env", "ASAN_OPTIONS=detect_leaks=0"]
 CPUS = sorted(os.sched_getaffinity(0))
 
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")

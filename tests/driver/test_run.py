@@ -6,7 +6,17 @@ import subprocess
 import time
 
 import pytest
-from conftest import BIN, CPUS, outside_data, repetitions, run, strict_json, valid_result, warnings
+from conftest import (
+    BIN,
+    CPUS,
+    NO_LEAK_CHECK,
+    outside_data,
+    repetitions,
+    run,
+    strict_json,
+    valid_result,
+    warnings,
+)
 
 TINY = {
     "membw": "--size=1MiB --benchmark_filter=read --benchmark_min_time=0.001",
@@ -124,7 +134,8 @@ def test_as_one_of_several_tasks_it_keeps_to_itself(tiny):
 
 
 def planned(*args):
-    return strict_json(run("nodebench", "run", "--plan", "--format=json", *args).stdout)
+    done = run("nodebench", "run", "--plan", "--format=json", *args, launcher=NO_LEAK_CHECK)
+    return strict_json(done.stdout)
 
 
 def test_a_plan_lists_what_a_run_measures_and_writes_nothing(tiny):

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from conftest import BIN, FIXTURES, plan, repetitions, run, valid_result, warnings
+from conftest import BIN, FIXTURES, NO_LEAK_CHECK, plan, repetitions, run, valid_result, warnings
 
 FAKE = "../fake/stencil_sweep"
 GPU = ["--layout", "gpu", "--threads", 1, "--pin", "none"]
@@ -23,7 +23,7 @@ needs_ranks = pytest.mark.skipif(
 def on(ranks):
     root = ["--allow-run-as-root"] if os.getuid() == 0 else []
     flags = "--oversubscribe --bind-to none --mca mpi_yield_when_idle 1".split()
-    return ["mpirun", *root, *flags, "-np", ranks]
+    return [*NO_LEAK_CHECK, "mpirun", *root, *flags, "-np", ranks]
 
 
 def on_second_rank(setting):

@@ -4,15 +4,13 @@ import os
 import subprocess
 
 import pytest
-from conftest import BIN, measure, repetitions
+from conftest import BIN, NO_LEAK_CHECK, measure, repetitions
 
 MPIEXEC = os.environ.get("NODEBENCH_MPIEXEC", "mpiexec")
 VERSION = subprocess.run([MPIEXEC, "--version"], capture_output=True, text=True).stdout
 OPEN_MPI = "open-mpi" in VERSION
 FAULTY = BIN.parent / "tests" / "interconnect" / "faulty_mpi_bench"
 ONE_SIZE = ["--min=1024", "--max=1024"]  # the size that faulty_mpi.cpp spoils
-# MPI libraries never free all that they allocate.
-NO_LEAK_CHECK = ["env", "ASAN_OPTIONS=detect_leaks=0"]
 
 ONE_SIDED = {"put", "put_latency", "get", "get_latency"}
 OF_A_PAIR = {"latency", "bandwidth", "bibandwidth", "overlap"} | ONE_SIDED

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from conftest import ROOT, measure, plan, repetitions, run
+from conftest import NO_LEAK_CHECK, ROOT, measure, plan, repetitions, run
 
 PROGRAM = "stencil_sweep"
 TESTBEDS = ROOT / "tests" / "testbeds"
@@ -18,7 +18,7 @@ needs_testbeds = pytest.mark.skipif(
 def on(ranks):
     root = ["--allow-run-as-root"] if os.getuid() == 0 else []
     sharing = ["--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", 1]
-    launcher = ["mpirun", *root, *sharing, "-np", ranks]
+    launcher = [*NO_LEAK_CHECK, "mpirun", *root, *sharing, "-np", ranks]
     return {"launcher": launcher, "env": {"OMP_WAIT_POLICY": "passive"}}
 
 

@@ -5,7 +5,7 @@ import statistics
 
 import pytest
 from conftest import CPUS, FAST, FIXTURES, SANITIZED, needs_two_cpus, plan, repetitions, run
-from conftest import warnings
+from conftest import NO_LEAK_CHECK, warnings
 from ranks import FAULTY, OF_A_PAIR, ONE_SIZE, OPEN_MPI, PATTERNS, bench, by_pattern, mpirun
 from ranks import only, ours, pattern_of, the_error
 
@@ -191,7 +191,7 @@ def test_the_launcher_of_another_mpi_is_explained(tmp_path):
     other = ["mpirun.mpich"] if OPEN_MPI else ["mpirun.openmpi", "--allow-run-as-root"]
     if not shutil.which(other[0]):
         pytest.skip(f"needs {other[0]}")
-    launcher = [*other, "-host", "localhost:2", "-n", 2, "env", "ASAN_OPTIONS=detect_leaks=0"]
+    launcher = [*other, "-host", "localhost:2", "-n", 2, *NO_LEAK_CHECK]
     done = run("mpi_bench", f"--benchmark_out={tmp_path}/out.json", launcher=launcher, status=2)
     assert "belongs to another MPI" in the_error(done)
     assert list(tmp_path.iterdir()) == []

@@ -29,6 +29,8 @@ if(NODEBENCH_HAS_MPI)
 endif()
 add_subdirectory(driver)
 add_subdirectory(stencil)
+nodebench_untimed(nodebench_common nodebench_results nodebench_compare nodebench_fleet
+  nodebench_report nodebench_harness nodebench node_topo)
 include(cmake/Install.cmake)
 
 if(NODEBENCH_TESTS)

@@ -10,12 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable
 
-from pairs import BIN, cache_bytes, output_of
-
-
-def verdict(text: str, met: bool) -> bool:
-    print(f"{text}: {'met' if met else 'MISSED'}", flush=True)
-    return met
+from pairs import BIN, cache_bytes, our_figure, output_of, verdict
 
 
 def keeps_to_its_plan(words: list[str], most_seconds: float) -> bool:
@@ -59,11 +54,24 @@ def infers_l1_and_l2() -> bool:
     return verdict(f"L1 and L2 within a factor of 1.5 in {right} of 10 runs, target 9", right >= 9)
 
 
+def sees_the_tlb() -> bool:
+    few, many = (
+        our_figure(
+            [BIN / "cache_sweep", "--tlb", f"--benchmark_filter=small/count:{pages}$"],
+            "tlb_penalty_ns",
+        )
+        for pages in (16, 16384)
+    )
+    text = f"the TLB adds {few:.2f} ns at 16 pages and {many:.2f} at 16384, target under and over 1"
+    return verdict(text, few < 1 < many)
+
+
 CHECKS: dict[str, Callable[[], bool]] = {
     "quick": lambda: keeps_to_its_plan(["nodebench", "run"], 60),
     "membw": lambda: keeps_to_its_plan(["membw"], 30),
     "stencil": lambda: keeps_to_its_plan(["stencil_sweep", "--min=64", "--max=8192"], 180),
     "levels": infers_l1_and_l2,
+    "tlb": sees_the_tlb,
 }
 
 

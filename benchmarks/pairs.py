@@ -46,6 +46,11 @@ def cache_bytes(level: int) -> int:
     return next(int(cache["bytes"]) for cache in caches if cache["level"] == level)
 
 
+def verdict(text: str, met: bool) -> bool:
+    print(f"{text}: {'met' if met else 'MISSED'}", flush=True)
+    return met
+
+
 def hold(contest: Contest, pairs: int) -> bool:
     """Run the pairs, print one line, and say whether the median ratio keeps its bounds."""
     results = [(contest.ours(), contest.theirs()) for _ in range(pairs)]

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from pairs import BIN, output_of
+from pairs import BIN, output_of, verdict
 
 CLUSTER = Path(__file__).parent.parent / "tests" / "testbeds" / "cluster.sh"
 
@@ -23,17 +23,12 @@ def on_cluster(*flags: str, **settings: str) -> Any:
     return json.loads(output_of(command, RATE="200mbit", LIMIT="120", **settings))
 
 
-def report(text: str, met: bool) -> bool:
-    print(f"{text}: {'met' if met else 'MISSED'}", flush=True)
-    return met
-
-
 def measures_the_rate() -> bool:
     result = on_cluster("--min=64KiB", "--max=64KiB", "--benchmark_filter=^mpi/bandwidth/")
     rows = [row for row in result["benchmarks"] if row["run_type"] == "iteration"]
     megabits = statistics.median(row["bytes_per_second"] for row in rows) * 8 / 1e6
     name = rows[0]["name"]
-    return report(
+    return verdict(
         f"{name}: {megabits:.1f} Mbit/s; target another host at 200 within 10%",
         "/distance:network" in name and 180 <= megabits <= 220,
     )
@@ -43,7 +38,7 @@ def names_the_slow_host() -> bool:
     result = on_cluster("--matrix", "--max=32KiB", HOSTS="4", SLOW_HOST="3", SLOW_RATE="50mbit")
     surveys = result["context"]["nodebench"]["mpi"]["matrix"].values()
     named = {host for survey in surveys for host in survey["slow_hosts"]}
-    return report(
+    return verdict(
         f"four hosts, node3 at 50 Mbit/s: named {sorted(named)}; target node3 alone",
         named == {"node3"},
     )

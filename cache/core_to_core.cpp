@@ -84,9 +84,9 @@ std::size_t distance_between(const Cpu& a, const Cpu& b) {
 
 using Pairs = std::vector<std::pair<int, int>>;
 
-std::array<Pairs, distances.size()> pairs_by_distance(const Topology& topology, const IdList& ids) {
+std::array<Pairs, distances.size()> pairs_by_distance(const Topology& topology, const IdSet& ids) {
   std::vector<Cpu> cpus;
-  for (const int id : sorted_unique(ids)) cpus.push_back(topology.cpu(id));
+  for (const int id : ids) cpus.push_back(topology.cpu(id));
   std::array<Pairs, distances.size()> pairs;
   for (auto a = cpus.begin(); a != cpus.end(); ++a) {
     for (auto b = a + 1; b != cpus.end(); ++b)
@@ -111,7 +111,7 @@ void add_core_to_core_cases(std::optional<int> most_pairs, const Setup& setup, P
     for (const auto& [from, to] : sample) {
       const Placement placement = place(setup.topology, setup.launch,
                                         {.threads = 2,
-                                         .cpus = IdList{from, to},
+                                         .cpus = IdSet{from, to},
                                          .smt = true,
                                          .memory = setup.placement_options.memory,
                                          .pages = Pages::small});

@@ -46,11 +46,13 @@ class TlbChase : public Workload {
     };
     const double control = time(*control_);
     const double seconds = time(*chain_);
-    penalty_ns_ = std::max(0.0, seconds - control) * 1e9 / static_cast<double>(loads);
+    const double to_ns = 1e9 / static_cast<double>(loads);
+    counters_ = {{"packed_latency_ns", control * to_ns},
+                 {"tlb_penalty_ns", std::max(0.0, seconds - control) * to_ns}};
     return seconds;
   }
 
-  Counters counters() override { return {{"tlb_penalty_ns", penalty_ns_}}; }
+  Counters counters() override { return counters_; }
 
   Findings verify() override {
     chain_->verify();
@@ -64,7 +66,7 @@ class TlbChase : public Workload {
   Buffer packed_;
   std::optional<Chain> chain_;
   std::optional<Chain> control_;
-  double penalty_ns_ = 0;
+  Counters counters_;
 };
 
 }  // namespace

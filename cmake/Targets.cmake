@@ -12,3 +12,12 @@ function(nodebench_suite name)
   target_link_libraries(${name}_lib PUBLIC nodebench_harness)
   nodebench_executable(${name} main.cpp ${name}_lib)
 endfunction()
+
+# nodebench_untimed(TARGET...): nothing in these runs while a clock does. A Release build optimises
+# them less, which is quicker.
+set(NODEBENCH_UNTIMED_FLAGS -O2 CACHE STRING "In a Release build, for the code that is not timed")
+function(nodebench_untimed)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${NODEBENCH_UNTIMED_FLAGS}>)
+  endforeach()
+endfunction()

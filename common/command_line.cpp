@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "common/error.hpp"
 #include "common/flags.hpp"
@@ -10,21 +11,30 @@
 namespace nodebench {
 namespace {
 
+using Words = std::vector<std::string>;
+
+void set_flag(const Flag& flag, const Words& values) {
+  try {
+    if (flag.values == 0) {
+      flag.set(parse_truth(values[0]) ? Words{} : Words{"false"});
+    } else if (flag.adds_up) {
+      for (const std::string& value : values) flag.set({value});
+    } else {
+      flag.set(values);
+    }
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{}: {}", flag.name, error.what()));
+  }
+}
+
 void add_flag(CLI::App& app, const Flag& flag) {
   if (flag.values == 0) {
-    // The count is negative for --flag=false.
-    const auto set = [&flag](std::int64_t count) {
-      if (count > 0) flag.set({});
-    };
-    app.add_flag_function(flag.name, set, flag.help);
+    const auto set = [&flag](const std::string& value) { set_flag(flag, {value}); };
+    app.add_flag(flag.name, flag.help)->each(set);
     return;
   }
   const auto set = [&flag](const CLI::results_t& values) {
-    try {
-      flag.set(values);
-    } catch (const UsageError& error) {
-      throw UsageError(fmt::format("{}: {}", flag.name, error.what()));
-    }
+    set_flag(flag, values);
     return true;
   };
   CLI::Option* option = app.add_option(flag.name, CLI::callback_t(set), flag.help);
@@ -32,8 +42,26 @@ void add_flag(CLI::App& app, const Flag& flag) {
   if (flag.values == Flag::list) {
     option->expected(1, -1)->allow_extra_args();
   } else {
-    option->type_size(flag.values)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    option->type_size(flag.values);
+    flag.adds_up ? option->take_all() : option->take_last();
   }
+}
+
+/// In reverse, as CLI11 wants them. It would take the next word for the value of "--flag=".
+Words words_of(int argc, const char* const* argv, const Flags& flags) {
+  Words words;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string word = argv[i];
+    const auto lacks_value = [&](const Flag& flag) {
+      return flag.values == 1 && word == flag.name + '=';
+    };
+    if (std::ranges::any_of(flags, lacks_value)) {
+      word.pop_back();
+      words.emplace_back();
+    }
+    words.push_back(word);
+  }
+  return words;
 }
 
 }  // namespace
@@ -70,7 +98,7 @@ std::optional<std::string> parse_command_line(const Command& program, int argc,
   add_flag(app, generate_flag);
 
   try {
-    app.parse(argc, argv);
+    app.parse(words_of(argc, argv, program.flags));
   } catch (const CLI::Success& request) {
     if (current_task().index == 0) app.exit(request);  // once, however many ranks there are
     return {};

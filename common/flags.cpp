@@ -10,7 +10,8 @@
 namespace nodebench {
 
 Flag switch_flag(std::string name, std::string help, bool& target) {
-  return {std::move(name), "", std::move(help), 0, [&target](const auto&) { target = true; }};
+  return {std::move(name), "", std::move(help), 0,
+          [&target](const auto& values) { target = values.empty(); }};
 }
 
 std::vector<std::string> split_items(const std::vector<std::string>& values) {
@@ -22,6 +23,12 @@ std::vector<std::string> split_items(const std::vector<std::string>& values) {
 std::string parse_text(std::string_view text) {
   if (text.empty()) throw UsageError("the value is empty");
   return std::string(text);
+}
+
+bool parse_truth(std::string_view text) {
+  const std::vector<std::string> words{"true",  "t", "yes", "y", "on",  "1",
+                                       "false", "f", "no",  "n", "off", "0"};
+  return find_choice(text, words) < words.size() / 2;
 }
 
 std::function<int(std::string_view)> integer_in(int min, int max) {

@@ -17,7 +17,9 @@ struct Flag {
   std::string value_name;  ///< "SIZE"
   std::string help;
   int values = 1;  ///< how many it takes; 0 for a switch, `list` for any number
-  std::function<void(const std::vector<std::string>&)> set;  ///< throws UsageError
+  /// Throws UsageError. A switch gets no values, or {"false"} to turn it off.
+  std::function<void(const std::vector<std::string>&)> set;
+  bool adds_up = false;  ///< given again, it is set again; otherwise only the last counts
 };
 using Flags = std::vector<Flag>;
 
@@ -67,6 +69,9 @@ Flag list_flag(std::string name, std::string value_name, std::string help,
 
 /// Any text but the empty one.
 std::string parse_text(std::string_view text);
+
+/// "true", "no", "1", "off" and the like.
+bool parse_truth(std::string_view text);
 
 std::function<int(std::string_view)> integer_in(int min, int max);
 

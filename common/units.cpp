@@ -61,14 +61,19 @@ std::uint64_t parse_size(std::string_view text) {
   return bytes;
 }
 
-double parse_seconds(std::string_view text) {
+double parse_seconds_or_zero(std::string_view text) {
   const auto quantity = parse_quantity(text);
-  if (!quantity || (!quantity->unit.empty() && quantity->unit != "s") || quantity->number <= 0 ||
+  if (!quantity || (!quantity->unit.empty() && quantity->unit != "s") || quantity->number < 0 ||
       quantity->number > 86400) {
-    throw UsageError(
-        fmt::format("'{}' is not a time above 0 and up to a day, such as 0.1 or 0.1s", text));
+    throw UsageError(fmt::format("'{}' is not a time up to a day, such as 0.1 or 0.1s", text));
   }
   return quantity->number;
+}
+
+double parse_seconds(std::string_view text) {
+  const double seconds = parse_seconds_or_zero(text);
+  if (seconds == 0) throw UsageError(fmt::format("'{}' is too short; it must be above 0", text));
+  return seconds;
 }
 
 std::string format_number(double value) {

@@ -18,7 +18,8 @@ inline constexpr std::uint64_t max_size = mib * gib;
 std::uint64_t parse_size_or_zero(std::string_view text);
 std::uint64_t parse_size(std::string_view text);
 
-/// "0.1" or "0.1s", above zero and at most a day. Throws UsageError.
+/// "0.1" or "0.1s", at most a day. Throws UsageError.
+double parse_seconds_or_zero(std::string_view text);
 double parse_seconds(std::string_view text);
 
 /// Three significant digits, and never an exponent: "0.123", "12.3", "1235".

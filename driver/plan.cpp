@@ -38,9 +38,6 @@ Json plan_suite(Invocation invocation, const Json& node) {
             {"skip", nullptr},
             {"cases", Json::array()}};
   const bool is_foreign = !node.contains("system");
-  if (is_foreign && invocation.program == "gpu_bench") {
-    invocation.skip = "the topology of another machine does not describe its GPUs";
-  }
   if (invocation.skip) {
     plan["skip"] = *invocation.skip;
     return plan;

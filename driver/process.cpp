@@ -26,6 +26,7 @@ std::vector<char*> environment_for(const Process& process) {
     const auto starts = [&](const char* prefix) {
       return std::string_view(*entry).starts_with(prefix);
     };
+    if (starts("BENCHMARK_")) continue;  // they would change what a preset measures, and how
     if (!process.alone || std::ranges::none_of(launcher_prefixes, starts))
       variables.push_back(*entry);
   }

@@ -82,7 +82,7 @@ std::vector<Invocation> plan_round(const RunOptions& options, const Json& node) 
       std::erase_if(placement, [](const auto& word) { return word.starts_with("--threads="); });
     }
     invocation.arguments =
-        joined({invocation.arguments, placement, options.marks, options.sensors, {max_memory}});
+        joined({invocation.arguments, placement, options.marks, options.measuring, {max_memory}});
   }
   return all;
 }

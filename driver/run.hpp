@@ -16,7 +16,7 @@ struct RunOptions {
   std::vector<std::string> suites{};     ///< none: all
   std::vector<std::string> placement{};  ///< flags for node_topo and every suite
   std::vector<std::string> marks{};      ///< --label and --tag, for every suite
-  std::vector<std::string> sensors{};    ///< --counters, for every suite
+  std::vector<std::string> measuring{};  ///< --counters and --skip, for every suite
   bool plan = false;
   std::optional<std::string> topology{};
   bool json = false;  ///< print the plan so

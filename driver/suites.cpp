@@ -34,6 +34,7 @@ int stencil_side(const Json& node) {
 
 std::vector<Suite> suites(const Json& node) {
   const int side = stencil_side(node);
+  const std::string cpu_layouts = "--layout ifirst,kfirst ";
   return {
       {"membw",
        {"--scope node,socket,core --kernels --peak-flops --benchmark_min_time=0.02 "
@@ -47,9 +48,11 @@ std::vector<Suite> suites(const Json& node) {
         "--benchmark_min_time=0.01",
         "", "--points-per-octave 4 --tlb --loaded-latency --core-to-core"}},
       {"stencil_sweep",
-       {fmt::format("--min 64 --max {} --points-per-octave 1 --benchmark_min_time=0.05", side),
-        fmt::format("--min 64 --max {}", 2 * side),
-        fmt::format("--min 32 --max {} --points-per-octave 4 --type f32,f64", 2 * side)}},
+       {cpu_layouts +
+            fmt::format("--min 64 --max {} --points-per-octave 1 --benchmark_min_time=0.05", side),
+        cpu_layouts + fmt::format("--min 64 --max {}", 2 * side),
+        cpu_layouts +
+            fmt::format("--min 32 --max {} --points-per-octave 4 --type f32,f64", 2 * side)}},
       // Shorter cases would end before the GPU's power sensor has followed them.
       {"gpu_bench",
        {"--benchmark_min_time=0.1 "
@@ -59,7 +62,7 @@ std::vector<Suite> suites(const Json& node) {
       {"stencil_sweep",
        {"--layout gpu --min 1024 --max 1024",
         "--layout gpu --min 128 --max 1024 --points-per-octave 1",
-        "--layout gpu --min 64 --max 2048 --type f32,f64"},
+        "--layout gpu --min 64 --max 2048 --points-per-octave 1 --type f32,f64"},
        "gpu_stencil"},
   };
 }

@@ -10,6 +10,7 @@ set -eu
 : "${OUT:=compilers-$SLURM_JOB_ID}" "${MIN:=64}" "${MAX:=2048}"
 read -ra builds <<<"${BUILDS:?name the build folders, as in BUILDS=\"gcc clang\"}"
 read -ra flags <<<"--min $MIN --max $MAX ${FLAGS:-}"
+[[ ${FLAGS:-} == *--layout* ]] || flags+=(--layout "ifirst,kfirst") # or a GPU would join
 mkdir -p "$OUT"
 
 results=("$OUT/simd.json")

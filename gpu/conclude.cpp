@@ -95,15 +95,15 @@ std::string format_hardware(const std::vector<cuda::Device>& devices) {
                         device.index, device.name, format_bytes(device.memory_bytes),
                         format_number(device.peak_bytes_per_second() / 1e9),
                         format_bytes(device.l2_bytes), format_link(cuda::host_link(device)));
-    std::map<std::string, IdList> peers;
+    std::map<std::string, IdSet> peers;
     for (const cuda::Device& peer : devices) {
       if (peer.index == device.index) continue;
-      const bool access = contains(device.peers, peer.index);
-      peers[access ? format_link(cuda::peer_link(device, peer)) : "no peer access"].push_back(
+      const bool access = device.peers.contains(peer.index);
+      peers[access ? format_link(cuda::peer_link(device, peer)) : "no peer access"].insert(
           peer.index);
     }
     for (const auto& [link, ids] : peers) {
-      text += fmt::format("  to GPU {}: {}\n", format_id_list(ids), link);
+      text += fmt::format("  to GPU {}: {}\n", format_ids(ids), link);
     }
   }
   return text;

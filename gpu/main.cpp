@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
       list_flag("--type", "f32|f64", "Their element type; default f64", options.types,
                 one_of<Type>({{"f32", Type::f32}, {"f64", Type::f64}})),
       value_flag("--devices", "LIST", "GPUs, such as 0,2-3; default all. The first gets the sweeps",
-                 options.devices, parse_id_list),
+                 options.devices, parse_id_set),
       switch_flag("--numa-matrix", "Also transfer between each NUMA node and each GPU",
                   options.numa_matrix),
   };

@@ -16,7 +16,7 @@ struct Options {
   std::optional<int> points_per_octave{};
   std::optional<std::uint64_t> size{};
   std::vector<Type> types{Type::f64};
-  std::optional<IdList> devices{};
+  std::optional<IdSet> devices{};
   bool numa_matrix = false;
 
   // An end that is not given yields to one that is.

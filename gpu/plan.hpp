@@ -8,7 +8,7 @@
 
 namespace nodebench::gpu {
 
-/// The plan for the GPUs that CUDA finds.
+/// The plan for the GPUs that CUDA finds, or that another machine's topology lists.
 Plan plan(const Options& options, const Setup& setup);
 
 inline Plan plan_without_gpu(std::string reason) {

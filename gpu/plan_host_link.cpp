@@ -45,8 +45,8 @@ struct Route {
 };
 
 std::string name_of(const Route& route, const Planner& planner) {
-  const std::optional<IdList>& chosen = planner.options.devices;
-  const std::string all = chosen ? "all/devices:" + format_id_list(*chosen) : "all";
+  const std::optional<IdSet>& chosen = planner.options.devices;
+  const std::string all = chosen ? "all/devices:" + format_ids(*chosen) : "all";
   return fmt::format(
       "gpu/{}/{}/bytes:{}/device:{}{}{}", route.direction.name, route.method.keys, route.bytes,
       route.devices.size() > 1 ? all : std::to_string(route.devices[0].index),

@@ -74,7 +74,7 @@ class Pair {
   void add(Case c, const PeerMethod& method, std::optional<double> peak) const {
     c.name += fmt::format("/device:{}/peer:{}", device_.index, peer_.index);
     if (method.access &&
-        !(contains(device_.peers, peer_.index) && contains(peer_.peers, device_.index))) {
+        !(device_.peers.contains(peer_.index) && peer_.peers.contains(device_.index))) {
       c.skip = "these GPUs have no peer access; `nvidia-smi topo -p2p r` says why";
     }
     planner_.add(std::move(c), {device_, peer_}, peak);

@@ -17,18 +17,20 @@ namespace nodebench::gpu {
 namespace {
 
 constexpr std::uint64_t access_bytes = 16;
+constexpr int most_imagined_gpus = 64;
 
-std::vector<cuda::Device> chosen_devices(const cuda::Gpus& gpus, const Options& options) {
-  if (!options.devices) return gpus.devices;
+std::vector<cuda::Device> chosen_devices(const std::vector<cuda::Device>& all,
+                                         const Options& options) {
+  if (!options.devices) return all;
   std::vector<cuda::Device> chosen;
   for (const int index : *options.devices) {
-    if (std::cmp_greater_equal(index, gpus.devices.size())) {
-      IdList valid;
-      for (const cuda::Device& device : gpus.devices) valid.push_back(device.index);
+    if (std::cmp_greater_equal(index, all.size())) {
+      IdSet valid;
+      for (const cuda::Device& device : all) valid.insert(device.index);
       throw UsageError(
-          fmt::format("--devices: there is no GPU {}; valid: {}", index, format_id_list(valid)));
+          fmt::format("--devices: there is no GPU {}; valid: {}", index, format_ids(valid)));
     }
-    chosen.push_back(gpus.devices[index]);
+    chosen.push_back(all[index]);
   }
   return chosen;
 }
@@ -38,16 +40,18 @@ std::map<int, std::uint64_t> usable_memory(const std::vector<cuda::Device>& devi
   for (const cuda::Device& device : devices) {
     // The rest is for the driver and our context.
     const std::uint64_t most = device.memory_bytes / 10 * 9;
+    usable[device.index] = most;
     try {
-      usable[device.index] = std::min<std::uint64_t>(most, cuda::free_bytes(device.index));
+      if (device.is_real())
+        usable[device.index] = std::min<std::uint64_t>(most, cuda::free_bytes(device.index));
     } catch (const std::runtime_error&) {
-      usable[device.index] = most;  // its cases will fail with the cause, and the other GPUs' run
+      continue;  // its cases will fail with the cause, and the other GPUs' run
     }
   }
   return usable;
 }
 
-IdList allowed_cpus(const Setup& setup) {
+IdSet allowed_cpus(const Setup& setup) {
   return setup.placement_options.cpus.value_or(setup.launch.cpus);
 }
 
@@ -60,9 +64,7 @@ void warn_of_conditions(const cuda::Device& device, const Setup& setup, Plan& pl
          fmt::format("GPU {} uses {} of its {} PCIe lanes, which slows transfers; check its slot",
                      device.index, *lanes, *max_lanes)});
   }
-  const int cpu = cuda::nearest_cpus(device, setup.topology, allowed_cpus(setup)).front();
-  const auto is_near = [&](const Cpu& any) { return any.node == device.host_node; };
-  if (!is_near(setup.topology.cpu(cpu)) && std::ranges::any_of(setup.topology.cpus, is_near)) {
+  if (device.host_node && !allowed_cpus(setup).intersects(device.local_cpus)) {
     plan.warnings.push_back(
         {"gpu_far_from_cpus",
          fmt::format("this process has no CPU on NUMA node {}, where GPU {} is, so transfers may "
@@ -75,6 +77,30 @@ void warn_of_conditions(const cuda::Device& device, const Setup& setup, Plan& pl
                                 "of the card; ask for a whole GPU to measure the card",
                                 device.index)});
   }
+}
+
+Plan& add_cases(Planner& planner) {
+  plan_device(planner);
+  plan_host_link(planner);
+  plan_c2c(planner);
+  plan_peers(planner);
+  return planner.plan;
+}
+
+/// The names for as many GPUs as the topology shows or --devices asks for, and at least one.
+std::vector<Case> cases_without_gpu(const Options& options, const Setup& setup) {
+  Topology imagined = setup.topology;
+  const int least = options.devices ? std::ranges::max(*options.devices) + 1 : 1;
+  if (least > most_imagined_gpus) {
+    throw UsageError(
+        fmt::format("--devices: without a GPU, the limit is {}", most_imagined_gpus - 1));
+  }
+  while (std::ranges::count(imagined.gpus, true, &Gpu::is_nvidia) < least) {
+    imagined.gpus.emplace_back().is_nvidia = true;
+  }
+  const auto devices = chosen_devices(cuda::listed_devices(imagined), options);
+  Planner planner{options, setup, devices, usable_memory(devices)};
+  return add_cases(planner).cases;
 }
 
 }  // namespace
@@ -112,7 +138,7 @@ std::string Planner::array_keys(Type type) const {
 Placement Planner::near(const cuda::Device& device, std::optional<int> threads,
                         std::optional<int> node) const {
   PlacementOptions wanted = setup.placement_options;
-  wanted.cpus = cuda::nearest_cpus(device, setup.topology, allowed_cpus(setup));
+  wanted.cpus = setup.topology.nearest_cpus(allowed_cpus(setup), device.local_cpus);
   wanted.threads = threads;
   if (threads) wanted.threads = std::min(*threads, setup.topology.count_cores(*wanted.cpus));
   if (node) wanted.memory = {MemoryPolicy::Kind::bind, {*node}};
@@ -124,6 +150,7 @@ void Planner::add(Case c, const std::vector<cuda::Device>& used, std::optional<d
   if (!c.name.starts_with("gpu/c2c/") && c.footprint_bytes > 0) {
     c.counters["cache_bytes"] = static_cast<double>(used.front().l2_bytes);
   }
+  c.in_gpu_memory = c.host_bytes.value_or(0) == 0;
   if (peak > 0) c.rates["peak_share"] = (c.bytes > 0 ? c.bytes : c.flops) / *peak;
   const std::uint64_t needed = (c.footprint_bytes - c.host_bytes.value_or(0)) / used.size();
   for (const cuda::Device& device : used) {
@@ -141,15 +168,14 @@ void Planner::skip(std::string name, std::string reason) {
 }
 
 Plan plan(const Options& options, const Setup& setup) {
-  const cuda::Gpus gpus = cuda::find_gpus();
+  const cuda::Gpus gpus = cuda::find_gpus(setup.topology);
+  if (gpus.devices.empty() && setup.only_names) {
+    return {.cases = cases_without_gpu(options, setup)};
+  }
   if (gpus.devices.empty()) return plan_without_gpu(gpus.why_none);
-  const std::vector<cuda::Device> devices = chosen_devices(gpus, options);
+  const std::vector<cuda::Device> devices = chosen_devices(gpus.devices, options);
   Planner planner{options, setup, devices, usable_memory(devices)};
-  plan_device(planner);
-  plan_host_link(planner);
-  plan_c2c(planner);
-  plan_peers(planner);
-  Plan& plan = planner.plan;
+  Plan& plan = add_cases(planner);
   for (const cuda::Device& device : planner.devices) warn_of_conditions(device, setup, plan);
   plan.describe = [gpus](Json& context) { cuda::describe(gpus, context); };
   plan.conclude = [hardware = format_hardware(planner.devices)](const std::vector<Figure>& figures,

@@ -1,6 +1,7 @@
 add_library(nodebench_harness STATIC
-  assign_gpus.cpp context.cpp estimate.cpp inspect.cpp isa.cpp measure.cpp observe.cpp options.cpp
-  plan.cpp report.cpp setup.cpp signal_watch.cpp suite.cpp world.cpp)
+  assign_gpus.cpp benchmark_flags.cpp context.cpp estimate.cpp inspect.cpp isa.cpp measure.cpp
+  observe.cpp options.cpp plan.cpp report.cpp schedule.cpp setup.cpp signal_watch.cpp suite.cpp
+  world.cpp)
 target_link_libraries(nodebench_harness
   PUBLIC nodebench_results nodebench_topo hwy::hwy
   PRIVATE benchmark::benchmark Threads::Threads)

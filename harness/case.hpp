@@ -17,7 +17,7 @@ namespace nodebench {
 struct Findings {
   Counters counters{};  ///< added to every row of the case
   std::vector<Warning> warnings{};
-  std::vector<IdList> thread_cpus{};  ///< where each thread was seen
+  std::vector<IdSet> thread_cpus{};  ///< where each thread was seen
 };
 
 /// The state of one case: built once, then run for calibration and for each repetition. An
@@ -53,6 +53,7 @@ struct Case {
   /// Host memory that this process needs, where that is not the footprint (ranks, GPUs). The
   /// harness skips a case that needs more than --max-memory.
   std::optional<std::uint64_t> host_bytes{};
+  bool in_gpu_memory = false;  ///< a GPU does the work there, which only the estimate needs to know
 
   /// Exactly so many iterations in each repetition, instead of enough for --benchmark_min_time.
   std::optional<std::int64_t> iterations{};

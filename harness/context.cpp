@@ -16,7 +16,8 @@ Json describe_setup(const Setup& setup) {
   Json provenance = describe_provenance(setup.topology, setup.launch);
   Json& software = provenance["software"];
   software["isa"] = to_string(setup.isa);
-  for (const Isa isa : available_isas()) software["available_isas"].push_back(to_string(isa));
+  for (const Isa isa : isas_of(setup.topology))
+    software["available_isas"].push_back(to_string(isa));
   provenance["launch"]["max_memory_bytes"] = setup.max_memory;
   for (const NamedPlacement& team : setup.teams) {
     provenance["placements"].push_back(describe_placement(team.placement));
@@ -41,17 +42,20 @@ Json make_context(const std::vector<std::string>& command, const Options& option
                       {"size", cache.size},
                       {"num_sharing", cache.num_sharing}});
   }
-  return {{"date", fmt::format("{:%Y-%m-%dT%H:%M:%S}+00:00", fmt::gmtime(std::time(nullptr)))},
-          {"host_name", host_name()},
-          {"executable", executable},
-          {"num_cpus", setup.topology.cpus.size()},
-          {"mhz_per_cpu", static_cast<std::int64_t>(cpu.cycles_per_second / 1e6)},
-          {"cpu_scaling_enabled", cpu.scaling == benchmark::CPUInfo::ENABLED},
-          {"caches", caches},
-          {"load_avg", cpu.load_avg},
-          // Of the kernels: how the library was built has no bearing on a manual time.
-          {"library_build_type", ours["software"]["optimised"] == true ? "release" : "debug"},
-          {"nodebench", ours}};
+  Json context{{"date", fmt::format("{:%Y-%m-%dT%H:%M:%S}+00:00", fmt::gmtime(std::time(nullptr)))},
+               {"host_name", host_name()},
+               {"executable", executable},
+               {"num_cpus", setup.topology.cpus.size()},
+               {"mhz_per_cpu", static_cast<std::int64_t>(cpu.cycles_per_second / 1e6)},
+               {"cpu_scaling_enabled", cpu.scaling == benchmark::CPUInfo::ENABLED},
+               {"caches", caches},
+               {"load_avg", cpu.load_avg},
+               // Of the kernels: how the library was built has no bearing on a manual time.
+               {"library_build_type", ours["software"]["optimised"] == true ? "release" : "debug"}};
+  if (options.benchmark.effort.dry_run) context["dry_run"] = "true";
+  for (const auto& [key, value] : options.benchmark.context) context[key] = value;
+  context["nodebench"] = ours;
+  return context;
 }
 
 }  // namespace nodebench

@@ -10,25 +10,32 @@ constexpr double core_bytes_per_second = 15e9;
 constexpr double channel_bytes_per_second = 3e9;  ///< what each core gets once all are busy
 constexpr double core_flops_per_second = 40e9;
 constexpr double core_setup_bytes_per_second = 1.5e9;  ///< faulting in, filling and verifying
+constexpr double gpu_bytes_per_second = 1e12;
+constexpr double gpu_flops_per_second = 1e13;
 constexpr double memory_latency = 100e-9;
 constexpr double seconds_per_case = 3e-3;
 
 }  // namespace
 
-double estimate_seconds(const Case& c, int repetitions, double min_time) {
+double estimate_seconds(const Case& c, const Effort& asked) {
   if (c.skip) return 0;
+  const Effort effort = asked.on(c);
   const double threads = c.placement.threads;
   const double bandwidth = std::min(threads * core_bytes_per_second,
                                     2 * core_bytes_per_second + threads * channel_bytes_per_second);
   const double iteration =
-      std::max({c.bytes / bandwidth, c.flops / (threads * core_flops_per_second),
-                c.dependents * memory_latency});
+      c.in_gpu_memory ? std::max(c.bytes / gpu_bytes_per_second, c.flops / gpu_flops_per_second)
+                      : std::max({c.bytes / bandwidth, c.flops / (threads * core_flops_per_second),
+                                  c.dependents * memory_latency});
   const auto bytes = static_cast<double>(c.host_bytes.value_or(c.footprint_bytes));
-  const double setup =
-      seconds_per_case + bytes / std::min(threads * core_setup_bytes_per_second, bandwidth / 3);
-  if (c.iterations) return setup + repetitions * static_cast<double>(*c.iterations) * iteration;
+  const double setup = seconds_per_case + effort.warm_up_seconds +
+                       bytes / std::min(threads * core_setup_bytes_per_second, bandwidth / 3);
+  if (effort.iterations) {
+    return setup + effort.repetitions * static_cast<double>(*effort.iterations) * iteration;
+  }
   // Google Benchmark aims 40% above the least time, after trials that add up to about half of it.
-  return setup + repetitions * std::max(iteration, 1.4 * min_time) + min_time / 2;
+  return setup + effort.repetitions * std::max(iteration, 1.4 * effort.min_time) +
+         effort.min_time / 2;
 }
 
 }  // namespace nodebench

@@ -16,7 +16,7 @@ std::map<int, double> rightful_shares(const Placement& placement, std::optional<
   const IdList owners =
       thread && placement.pinned ? IdList{placement.thread_nodes[*thread]} : placement.thread_nodes;
   if (placement.memory.kind == MemoryPolicy::Kind::local && placement.pinned &&
-      !contains(owners, -1)) {
+      std::ranges::count(owners, -1) == 0) {
     for (const int node : owners) shares[node] += 1.0 / static_cast<double>(owners.size());
   } else {
     for (const int node : placement.memory_nodes) shares[node] = 1;

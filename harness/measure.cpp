@@ -3,8 +3,9 @@
 #include "harness/measure.hpp"
 
 #include <benchmark/benchmark.h>
+#include <fmt/chrono.h>
 
-#include <array>
+#include <chrono>
 #include <cmath>
 #include <exception>
 #include <stdexcept>
@@ -31,60 +32,83 @@ class Collector : public benchmark::BenchmarkReporter {
   std::vector<Row> rows;
 };
 
-/// The library also takes its flags from BENCHMARK_* variables; these would act behind our back.
-void reset_library() {
-  std::array<std::string, 5> words{"nodebench", "--benchmark_out=", "--benchmark_list_tests=false",
-                                   "--benchmark_report_aggregates_only=false",
-                                   "--benchmark_display_aggregates_only=false"};
-  std::array<char*, words.size()> argv{};
-  for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
-  int argc = argv.size();
-  benchmark::Initialize(&argc, argv.data());
-  benchmark::ClearRegisteredBenchmarks();
+/// ISO 8601 in UTC, to the millisecond.
+std::string now_in_utc() {
+  using namespace std::chrono;
+  const auto now = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}+00:00", fmt::gmtime(std::time_t{now / 1000}),
+                     now % 1000);
 }
 
-/// Every rank returns the same time, so that all make the same number of runs.
-double run_once(Workload& workload, benchmark::State& state, World& world) {
-  double seconds = 0;
-  world.together([&] {
-    seconds = workload.run(state.max_iterations);
-    for (const auto& [key, value] : workload.counters()) state.counters[key] = value;
-  });
-  seconds = world.max(seconds);
-  if (!std::isfinite(seconds) || seconds < 0) throw std::runtime_error("the clock gave no time");
-  return seconds;
-}
+/// The runs of one workload.
+struct Runs {
+  const Case& c;
+  Workload& workload;
+  Effort effort;
+  World& world;
+  Counters counters{};                     ///< of the latest
+  std::vector<std::string> start_times{};  ///< of each
 
-std::vector<Row> repeat(const Case& c, Workload& workload, int repetitions, double min_time,
-                        World& world) {
-  // The library catches nothing, and crashes if only some repetitions report an error. So after a
-  // failure it is fed times that end its loop, and the failure is thrown once it has returned.
-  std::exception_ptr failure;
-  const auto body = [&](benchmark::State& state) {
-    while (state.KeepRunningBatch(state.max_iterations)) {
-      double seconds = min_time;
-      try {
-        if (!failure) seconds = run_once(workload, state, world);
-      } catch (...) {
-        failure = std::current_exception();
-      }
-      state.SetIterationTime(seconds);
+  /// Every rank returns the same time, so that all make the same number of runs.
+  double run(std::int64_t iterations) {
+    start_times.push_back(now_in_utc());
+    double seconds = 0;
+    world.together([&] {
+      seconds = workload.run(iterations);
+      counters = workload.counters();
+    });
+    seconds = world.max(seconds);
+    if (!std::isfinite(seconds) || seconds < 0) throw std::runtime_error("the clock gave no time");
+    if (effort.verbosity >= 2 && world.rank() == 0) {
+      fmt::print(stderr, "-- LOG(2): Ran {} for {} in {:g} s\n", c.name, iterations, seconds);
     }
-  };
-  reset_library();
-  auto* registered = benchmark::RegisterBenchmark("case", body);
-  registered->UseManualTime()->Repetitions(repetitions);
-  if (c.iterations) {
-    registered->Iterations(*c.iterations);
-  } else {
-    registered->MinTime(min_time);
+    return seconds;
   }
-  Collector collector;
-  benchmark::RunSpecifiedBenchmarks(&collector, "case");
-  benchmark::ClearRegisteredBenchmarks();
-  if (failure) std::rethrow_exception(failure);
-  return collector.rows;
-}
+
+  /// The library's own warm-up would leave out the cases that have fixed iterations.
+  void warm_up() {
+    constexpr std::int64_t most = std::int64_t{1} << 40;
+    std::int64_t iterations = effort.iterations.value_or(1);
+    for (double left = effort.warm_up_seconds; left > 0 && iterations < most;) {
+      const double seconds = run(iterations);
+      left -= seconds;
+      if (seconds == 0 || (!c.iterations && seconds < effort.warm_up_seconds / 10)) iterations *= 2;
+    }
+  }
+
+  std::vector<Row> repeat() {
+    // The library catches nothing, and crashes if only some repetitions report an error. So after a
+    // failure it is fed times that end its loop, and the failure is thrown once it has returned.
+    std::exception_ptr failure;
+    const auto body = [&](benchmark::State& state) {
+      while (state.KeepRunningBatch(state.max_iterations)) {
+        double seconds = effort.min_time;
+        try {
+          if (!failure) seconds = run(state.max_iterations);
+        } catch (...) {
+          failure = std::current_exception();
+        }
+        for (const auto& [key, value] : counters) state.counters[key] = value;
+        state.SetIterationTime(seconds);
+      }
+    };
+    auto* registered = benchmark::RegisterBenchmark("case", body);
+    registered->UseManualTime()->Repetitions(effort.repetitions);
+    if (effort.iterations) {
+      registered->Iterations(*effort.iterations);
+    } else {
+      registered->MinTime(effort.min_time);
+    }
+    Collector collector;
+    benchmark::RunSpecifiedBenchmarks(&collector, "case");
+    benchmark::ClearRegisteredBenchmarks();
+    if (failure) std::rethrow_exception(failure);
+    // The runs before these only looked for the count of iterations.
+    auto start = start_times.end() - std::ssize(collector.rows);
+    for (Row& row : collector.rows) row.start_time = *start++;
+    return collector.rows;
+  }
+};
 
 void add_counters(Row& row, const Case& c, const Findings& findings, int ranks) {
   if (row.seconds == 0) throw std::runtime_error("the run was too short for the clock");
@@ -103,11 +127,21 @@ void add_counters(Row& row, const Case& c, const Findings& findings, int ranks) 
 
 }  // namespace
 
-Measurement measure(const Case& c, int repetitions, double min_time, World& world) {
+Effort Effort::on(const Case& c) const {
+  if (dry_run) return {.repetitions = 1, .iterations = 1, .dry_run = true, .verbosity = verbosity};
+  Effort own = *this;
+  if (c.iterations) own.iterations = c.iterations;
+  return own;
+}
+
+Measurement measure(const Case& c, const Effort& effort, World& world) {
+  const std::string start_time = now_in_utc();
   try {
     std::unique_ptr<Workload> workload;
     world.together([&] { workload = c.make_workload(); });
-    Measurement measured{repeat(c, *workload, repetitions, min_time, world)};
+    Runs runs{c, *workload, effort.on(c), world};
+    runs.warm_up();
+    Measurement measured{runs.repeat()};
     world.together([&] { measured.findings = workload->verify(); });
     for (Row& row : measured.rows) {
       row.name = c.name;
@@ -115,7 +149,7 @@ Measurement measure(const Case& c, int repetitions, double min_time, World& worl
     }
     return measured;
   } catch (const std::exception& error) {
-    return {{{.name = c.name, .error = error.what()}}};
+    return {{{.name = c.name, .error = error.what(), .start_time = start_time}}};
   }
 }
 

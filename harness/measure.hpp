@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "harness/case.hpp"
@@ -7,12 +9,26 @@
 
 namespace nodebench {
 
+/// How long and how often a case is run.
+struct Effort {
+  int repetitions = 5;
+  double min_time = 0.1;                     ///< of each repetition
+  std::optional<std::int64_t> iterations{};  ///< exactly so many instead
+  double warm_up_seconds = 0;
+  bool dry_run = false;
+  int verbosity = 0;
+
+  /// What holds for this case. As in Google Benchmark, its own iterations go before the flag's, and
+  /// a dry run before all.
+  Effort on(const Case& c) const;
+};
+
 struct Measurement {
   std::vector<Row> rows;  ///< one for each repetition, or a single error row
   Findings findings{};
 };
 
 /// Builds, runs and verifies one case. Collective over `world`.
-Measurement measure(const Case& c, int repetitions, double min_time, World& world);
+Measurement measure(const Case& c, const Effort& effort, World& world);
 
 }  // namespace nodebench

@@ -19,14 +19,21 @@ std::string format_scalar(const std::string& key, const Json& value) {
   return key.ends_with("bytes") ? format_bytes(value) : value.dump();
 }
 
+/// A list of scalars, or one.
+std::string format_items(const std::string& key, const Json& value) {
+  if (!value.is_array()) return format_scalar(key, value);
+  if (key == "cpus" || key == "memory_nodes") return format_ids(value.get<IdList>());
+  std::vector<std::string> items;
+  for (const Json& item : value) items.push_back(format_scalar(key, item));
+  return fmt::format("{}", fmt::join(items, key == "available_isas" ? ", " : " "));
+}
+
 std::string format_value(const std::string& key, const Json& value) {
-  if (!value.is_structured()) return format_scalar(key, value);
-  if (key == "cpus" || key == "memory_nodes") return format_id_list(value);
+  if (!value.is_object()) return format_items(key, value);
   std::vector<std::string> parts;
   for (const auto& [name, item] : value.items()) {
-    if (item == Json("")) continue;
-    const std::string text = format_scalar(name, item);
-    parts.push_back(value.is_object() ? fmt::format("{} {}", name, text) : text);
+    const std::string text = format_items(name, item);
+    if (!text.empty()) parts.push_back(fmt::format("{} {}", name, text));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -46,12 +53,14 @@ int node_topo(int argc, const char* const* argv) {
   Options options;
   Command command{"node_topo", "Describe this node, and where the given flags would put the work.",
                   setup_flags(options)};
-  const auto format = one_of<Format>(
+  Format format = Format::console;
+  const auto formats = one_of<Format>(
       {{"text", Format::console}, {"console", Format::console}, {"json", Format::json}});
-  command.flags.push_back(value_flag("--format,--benchmark_format", "text|json", "Default text",
-                                     options.format, format));
-  command.flags.push_back({"--json", "", "The same as --format json", 0,
-                           [&](const auto&) { options.format = Format::json; }});
+  command.flags.push_back(
+      value_flag("--format,--benchmark_format", "text|json", "Default text", format, formats));
+  command.flags.push_back({"--json", "", "The same as --format json", 0, [&](const auto& off) {
+                             format = off.empty() ? Format::json : Format::console;
+                           }});
   command.flags.push_back(switch_flag("--plan", "Implied: nothing is measured", options.plan));
   if (!parse_command_line(command, argc, argv)) return 0;
 
@@ -64,7 +73,7 @@ int node_topo(int argc, const char* const* argv) {
   }
   for (const Warning& warning : warnings) print_warning(command.name, warning);
 
-  if (options.format == Format::json) {
+  if (format == Format::json) {
     description["warnings"] = describe_warnings(warnings);
     fmt::print("{}\n", to_text(description));
     return 0;

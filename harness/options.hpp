@@ -5,25 +5,19 @@
 #include <string>
 
 #include "common/flags.hpp"
+#include "harness/benchmark_flags.hpp"
 #include "harness/setup.hpp"
 
 namespace nodebench {
-
-enum class Format { console, json, csv };
 
 /// The flags that every suite takes.
 struct Options {
   SetupOptions setup{};
   std::optional<std::string> topology_file{};
   bool plan = false;
-  bool list = false;
   bool counters = false;
-  std::optional<std::string> filter{};
-  int repetitions = 5;
-  double min_time = 0.1;
-  Format format = Format::console;
-  std::optional<std::string> out{};
-  Format out_format = Format::json;
+  std::string skip{};  ///< empty: none
+  BenchmarkOptions benchmark{};
   std::string label{};
   std::map<std::string, std::string> tags{};
 };

@@ -18,17 +18,29 @@
 namespace nodebench {
 namespace {
 
-void apply_filter(std::vector<Case>& cases, const std::string& filter) {
-  if (filter == "all") return;
-  const bool negative = filter.starts_with('-');
+std::regex pattern_of(const char* flag, const std::string& text) {
   try {
-    const std::regex pattern(filter.substr(negative ? 1 : 0));
-    std::erase_if(cases,
-                  [&](const Case& c) { return std::regex_search(c.name, pattern) == negative; });
+    return std::regex(text);
   } catch (const std::regex_error& error) {
-    throw UsageError(fmt::format("--benchmark_filter: '{}' is not a regular expression: {}", filter,
-                                 error.what()));
+    throw UsageError(
+        fmt::format("{}: '{}' is not a regular expression: {}", flag, text, error.what()));
   }
+}
+
+void apply_skip(std::vector<Case>& cases, const std::string& skip) {
+  if (skip.empty()) return;
+  const std::regex pattern = pattern_of("--skip", skip);
+  for (Case& c : cases) {
+    if (std::regex_search(c.name, pattern)) c.skip = "--skip leaves it out";
+  }
+}
+
+void apply_filter(std::vector<Case>& cases, const std::string& filter) {
+  if (filter.empty() || filter == "all") return;
+  const bool negative = filter.starts_with('-');
+  const std::regex pattern = pattern_of("--benchmark_filter", filter.substr(negative ? 1 : 0));
+  std::erase_if(cases,
+                [&](const Case& c) { return std::regex_search(c.name, pattern) == negative; });
   if (cases.empty()) {
     throw UsageError(fmt::format(
         "--benchmark_filter: '{}' matches no case; --benchmark_list_tests lists them", filter));
@@ -54,7 +66,7 @@ void warn_of_conditions(Plan& plan, const Setup& setup) {
     threads = std::max(threads, c.placement.threads * setup.launch.task.on_this_host);
     for (const Warning& warning : c.placement.warnings) add_warning(plan.warnings, warning);
   }
-  if (!setup.topology.live) return;
+  if (!setup.topology.live()) return;
   if (const auto quota = cgroup_limits().cpus; quota && *quota < threads) {
     plan.warnings.push_back(
         {"cpu_quota", fmt::format("the cgroup grants the time of {} CPUs, so {} threads will be "
@@ -70,10 +82,11 @@ void warn_of_conditions(Plan& plan, const Setup& setup) {
 
 }  // namespace
 
-void settle_plan(Plan& plan, const Setup& setup, const std::optional<std::string>& filter) {
+void settle_plan(Plan& plan, const Setup& setup, const Options& options) {
   std::set<std::string> names;  // a size or a layout may have been given twice
   std::erase_if(plan.cases, [&](const Case& c) { return !names.insert(c.name).second; });
-  if (filter && plan.filterable) apply_filter(plan.cases, *filter);
+  if (plan.filterable) apply_filter(plan.cases, options.benchmark.filter);
+  apply_skip(plan.cases, options.skip);
   for (Case& c : plan.cases) {
     settle_skip(c, setup);
     // Lets a reader of the file tell whether the footprint was out of cache.
@@ -85,24 +98,24 @@ void settle_plan(Plan& plan, const Setup& setup, const std::optional<std::string
   warn_of_conditions(plan, setup);
 }
 
-std::string format_plan(const std::vector<Case>& cases, const Options& options) {
+std::string format_plan(const std::vector<Case>& cases, const BenchmarkOptions& options) {
   if (options.format == Format::csv) throw UsageError("--plan prints console or json, not csv");
   Json planned = Json::array();
   std::vector<std::vector<std::string>> lines{
       {"case", "threads", "CPUs", "memory nodes", "footprint"}};
   double total = 0;
   for (const Case& c : cases) {
-    const double seconds = estimate_seconds(c, options.repetitions, options.min_time);
+    const double seconds = estimate_seconds(c, options.effort);
     total += seconds;
     planned.push_back({{"name", c.name},
                        {"threads", c.placement.threads},
                        {"cpus", c.placement.cpus},
-                       {"memory_nodes", c.placement.memory_nodes},
+                       {"memory_nodes", c.placement.memory_nodes.list()},
                        {"footprint_bytes", c.footprint_bytes},
                        {"estimated_seconds", seconds},
                        {"skip", c.skip ? Json(*c.skip) : Json()}});
-    lines.push_back({c.name, std::to_string(c.placement.threads), format_id_list(c.placement.cpus),
-                     format_id_list(c.placement.memory_nodes), format_bytes(c.footprint_bytes),
+    lines.push_back({c.name, std::to_string(c.placement.threads), format_ids(c.placement.cpus),
+                     format_ids(c.placement.memory_nodes), format_bytes(c.footprint_bytes),
                      c.skip ? "skipped: " + *c.skip : ""});
   }
   if (options.format == Format::json) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,11 +8,12 @@
 
 namespace nodebench {
 
-/// Keeps the cases that match `filter`, skips those that need too much memory on any rank, and adds
-/// the warnings that concern the rest. Collective. Throws UsageError if nothing matches.
-void settle_plan(Plan& plan, const Setup& setup, const std::optional<std::string>& filter);
+/// Keeps the cases that match the filter, skips those of --skip and those that need too much memory
+/// on any rank, and adds the warnings that concern the rest. Collective. Throws UsageError if
+/// nothing matches.
+void settle_plan(Plan& plan, const Setup& setup, const Options& options);
 
 /// What --plan prints.
-std::string format_plan(const std::vector<Case>& cases, const Options& options);
+std::string format_plan(const std::vector<Case>& cases, const BenchmarkOptions& options);
 
 }  // namespace nodebench

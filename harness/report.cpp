@@ -1,25 +1,35 @@
 #include "harness/report.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "common/text.hpp"
 #include "harness/context.hpp"
 #include "results/noise.hpp"
 #include "results/result_file.hpp"
 #include "results/table.hpp"
 
 namespace nodebench {
+namespace {
+
+bool stdout_takes_colour() {
+  return isatty(STDOUT_FILENO) != 0 && environment_text("TERM").value_or("dumb") != "dumb" &&
+         !environment_text("NO_COLOR");
+}
+
+}  // namespace
 
 Report::Report(std::string program, const std::vector<std::string>& command, const Options& options,
                const Setup& setup, const Plan& plan, const std::string& energy_status)
-    : program_(std::move(program)), options_(options), plan_(plan) {
-  if (options.out) {
+    : program_(std::move(program)), options_(options.benchmark), plan_(plan) {
+  if (!options_.out.empty()) {
     // Ranks that measure together make one result.
     const Task task = setup.world->size() > 1 ? Task{} : setup.launch.task;
-    file_.emplace(prepare_output_path(*options.out, task));
+    file_.emplace(prepare_output_path(options_.out, task));
   }
   context_ = std::make_shared<Json>(make_context(command, options, setup));
   (*context_)["nodebench"]["cpu_energy"] = energy_status;
@@ -48,16 +58,17 @@ void Report::warn(const Warning& warning) {
 void Report::add(const Measurement& measurement) {
   const std::lock_guard lock(mutex_);
   if (finished_) return;
-  rows_.insert(rows_.end(), measurement.rows.begin(), measurement.rows.end());
-  if (const Row& row = measurement.rows.front(); row.error) {
+  const Row& row = measurement.rows.front();
+  std::vector<Row>& kept = rows_[row.name];
+  if (row.error) kept.clear();
+  kept.insert(kept.end(), measurement.rows.begin(), measurement.rows.end());
+  if (row.error) {
     fmt::print(stderr, "{}: error: {}: {}\n", program_, row.name, *row.error);
   }
   for (const Warning& warning : measurement.findings.warnings) warn(warning);
-  const std::vector<IdList>& seen = measurement.findings.thread_cpus;
+  const std::vector<IdSet>& seen = measurement.findings.thread_cpus;
   for (std::size_t thread = 0; thread < seen.size(); ++thread) {
-    IdList& cpus = thread_cpus_.try_emplace(seen.size(), seen.size()).first->second[thread];
-    cpus.insert(cpus.end(), seen[thread].begin(), seen[thread].end());
-    cpus = sorted_unique(cpus);
+    thread_cpus_.try_emplace(seen.size(), seen.size()).first->second[thread] |= seen[thread];
   }
 
   const auto now = std::chrono::steady_clock::now();
@@ -81,38 +92,66 @@ void Report::finish(bool partial) {
   } catch (...) {
     failure = std::current_exception();
   }
-  fmt::print("{}", render(options_.format, partial));
+  fmt::print("{}", render(false, partial));
   std::fflush(stdout);
   if (failure) std::rethrow_exception(failure);
 }
 
 void Report::save(bool partial) {
-  const bool measured = std::ranges::any_of(rows_, [](const Row& row) { return !row.error; });
-  if (measured || !file_->existed()) file_->save(render(options_.out_format, partial));
+  const bool measured =
+      std::ranges::any_of(rows_, [](const auto& of_case) { return !of_case.second.front().error; });
+  if (measured || !file_->existed()) file_->save(render(true, partial));
 }
 
-std::string Report::render(Format format, bool partial) {
+std::vector<Row> Report::rows() const {
+  std::vector<Row> all;
+  for (const Case& c : plan_.cases) {
+    const auto found = rows_.find(c.name);
+    if (found != rows_.end()) all.insert(all.end(), found->second.begin(), found->second.end());
+  }
+  return all;
+}
+
+std::string Report::render_table(const std::vector<Figure>& figures, bool to_file) const {
+  TableStyle style{.time_unit = options_.time_unit,
+                   .colour = !to_file && options_.colour.value_or(stdout_takes_colour())};
+  for (const PerfEvent& event : options_.perf_events) style.more_counters.push_back(event.name);
+  std::string text;
+  for (const auto& [key, value] : options_.context)
+    text += printable(fmt::format("{}: {}", key, value)) + '\n';
+  return text + format_table(figures, style) +
+         fmt::format("CPU energy: {}.\n",
+                     (*context_)["nodebench"]["cpu_energy"].get<std::string>());
+}
+
+std::string Report::render(bool to_file, bool partial) {
+  const Format format = to_file ? options_.out_format : options_.format;
+  const RowStyle style{
+      options_.time_unit.value_or(TimeUnit{}),
+      options_.report_aggregates_only || (!to_file && options_.display_aggregates_only)};
+  const std::vector<Row> all = rows();
   Json context = *context_;
   Json& ours = context["nodebench"];
-  const std::vector<Figure> figures = summarise(rows_);
+  const std::vector<Figure> figures = summarise(all);
   const Conclusion conclusion = plan_.conclude ? plan_.conclude(figures, ours) : Conclusion{};
   if (finished_) {  // an earlier conclusion may not hold for the whole run
     for (const Warning& warning : conclusion.warnings) warn(warning);
-    for (const Warning& warning : explain_noise(rows_)) warn(warning);
+    for (const Warning& warning : explain_noise(all)) warn(warning);
   }
-  if (format == Format::csv) return format_csv(rows_);
+  if (format == Format::csv) return format_csv(all, style);
   if (format == Format::console) {
-    const std::string energy =
-        fmt::format("CPU energy: {}.\n", ours["cpu_energy"].get<std::string>());
-    return (conclusion.replaces_table ? "" : format_table(figures) + energy) + conclusion.text +
+    return (conclusion.replaces_table ? "" : render_table(figures, to_file)) + conclusion.text +
            (partial ? "Partial: the run was stopped before its end.\n" : "");
   }
 
   ours["partial"] = partial;
   ours["thread_cpus"] = Json::array();
-  for (const auto& [threads, cpus] : thread_cpus_) ours["thread_cpus"].push_back(cpus);
+  for (const auto& [threads, cpus] : thread_cpus_) {
+    Json& team = ours["thread_cpus"].emplace_back();
+    for (const IdSet& of_thread : cpus) team.push_back(of_thread.list());
+  }
   ours["warnings"] = describe_warnings(warnings_);
-  return format_json(context, rows_);
+  return format_json(context, all, style);
 }
 
 }  // namespace nodebench

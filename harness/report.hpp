@@ -30,19 +30,22 @@ class Report {
  private:
   /// Prints it, unless it has been printed before.
   void warn(const Warning& warning);
-  std::string render(Format format, bool partial);
+  /// Case by case, in the order of the plan.
+  std::vector<Row> rows() const;
+  std::string render(bool to_file, bool partial);
+  std::string render_table(const std::vector<Figure>& figures, bool to_file) const;
   void save(bool partial);
 
   std::string program_;
-  const Options& options_;
+  const BenchmarkOptions& options_;
   const Plan& plan_;
   std::optional<OutputFile> file_;
   std::shared_ptr<Json> context_;
 
   std::mutex mutex_;
-  std::vector<Row> rows_;
+  std::map<std::string, std::vector<Row>> rows_;  ///< by case
   std::vector<Warning> warnings_;
-  std::map<std::size_t, std::vector<IdList>> thread_cpus_;  ///< by the size of the team
+  std::map<std::size_t, std::vector<IdSet>> thread_cpus_;  ///< by the size of the team
   std::chrono::steady_clock::time_point saved_at_ = std::chrono::steady_clock::now();
   bool finished_ = false;
 };

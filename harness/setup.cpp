@@ -11,11 +11,11 @@
 namespace nodebench {
 namespace {
 
-std::vector<RankPlace> gather_places(World& world, const IdList& cpus) {
+std::vector<RankPlace> gather_places(World& world, const IdSet& cpus) {
   std::vector<RankPlace> places;
-  for (const std::string& text : world.all_gather(format_id_list(cpus) + ' ' + host_name())) {
+  for (const std::string& text : world.all_gather(format_ids(cpus) + ' ' + host_name())) {
     const std::size_t space = text.find(' ');
-    places.push_back({text.substr(space + 1), parse_id_list(text.substr(0, space))});
+    places.push_back({text.substr(space + 1), parse_id_set(text.substr(0, space))});
   }
   return places;
 }
@@ -25,7 +25,7 @@ void place_ranks(Setup& setup) {
   World& world = *setup.world;
   PlacementOptions& options = setup.placement_options;
   world.together([&] { place(setup.topology, setup.launch, {.cpus = options.cpus}); });
-  IdList mask = options.cpus.value_or(setup.launch.cpus);
+  IdSet mask = options.cpus.value_or(setup.launch.cpus);
 
   const std::vector<RankPlace> launched = gather_places(world, mask);
   const std::string host = launched[world.rank()].host;
@@ -45,7 +45,8 @@ void place_ranks(Setup& setup) {
 
 bool processes_share_cpus(const Setup& setup) {
   if (setup.ranks.size() == 1) {  // independent tasks know only their number
-    return setup.launch.task.on_this_host * setup.launch.cpus.size() > setup.topology.cpus.size();
+    return setup.launch.task.on_this_host * setup.launch.cpus.size() >
+           static_cast<int>(setup.topology.cpus.size());
   }
   std::set<std::pair<std::string_view, int>> taken;
   for (const RankPlace& rank : setup.ranks) {
@@ -56,6 +57,15 @@ bool processes_share_cpus(const Setup& setup) {
   return false;
 }
 
+Isa choose_isa(const Topology& topology, const std::optional<std::string>& name) {
+  const std::vector<Isa> isas = isas_of(topology);
+  try {
+    return name ? parse_isa(*name, isas) : isas.front();
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("--isa: {}", error.what()));
+  }
+}
+
 std::uint64_t memory_budget(const Setup& setup, const SetupOptions& options,
                             std::uint64_t available) {
   const int sharers = setup.launch.task.on_this_host;
@@ -64,8 +74,8 @@ std::uint64_t memory_budget(const Setup& setup, const SetupOptions& options,
   const bool bound = policy.kind == MemoryPolicy::Kind::bind;
   std::uint64_t capacity = 0;
   for (const NumaNode& node : setup.topology.nodes) {
-    const bool usable = bound ? contains(policy.nodes, node.id)
-                              : node.is_host_memory() && contains(setup.launch.nodes, node.id);
+    const bool usable = bound ? policy.nodes.contains(node.id)
+                              : node.is_host_memory() && setup.launch.nodes.contains(node.id);
     if (usable) capacity += node.bytes;
   }
   // MemAvailable is the only figure where hwloc has none.
@@ -80,8 +90,9 @@ Setup make_setup(Topology topology, Launch launch, const SetupOptions& options,
   Setup setup{.topology = std::move(topology),
               .launch = std::move(launch),
               .placement_options = options.placement,
-              .isa = options.isa.value_or(available_isas().front()),
+              .isa_is_forced = options.isa.has_value(),
               .world = &world};
+  world.together([&] { setup.isa = choose_isa(setup.topology, options.isa); });
   setup.ranks = {{host_name(), setup.launch.cpus}};
   if (world.size() > 1) place_ranks(setup);
   if (processes_share_cpus(setup)) {
@@ -97,10 +108,10 @@ Setup make_setup(Topology topology, Launch launch, const SetupOptions& options,
     if (in_name) asked.threads = threads;
     return NamedPlacement{
         place(setup.topology, setup.launch, own),
-        placement_keys(asked) + (options.isa ? "/isa:" + to_string(*options.isa) : "")};
+        placement_keys(asked) + (options.isa ? "/isa:" + to_string(setup.isa) : "")};
   };
   world.together([&] {
-    for (const int threads : sorted_unique(options.threads)) {
+    for (const int threads : std::set(options.threads.begin(), options.threads.end())) {
       setup.teams.push_back(named(threads, true));
     }
     if (setup.teams.empty()) setup.teams.push_back(named({}, false));

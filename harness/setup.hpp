@@ -20,7 +20,7 @@ struct NamedPlacement {
 
 struct RankPlace {
   std::string host;
-  IdList cpus;  ///< its mask, after ranks that the launcher left unbound have divided theirs
+  IdSet cpus;  ///< its mask, after ranks that the launcher left unbound have divided theirs
 };
 
 /// The shared flags resolved against the machine: all that a suite needs to plan its cases.
@@ -31,17 +31,19 @@ struct Setup {
   std::vector<NamedPlacement> teams{};  ///< one for each entry of --threads, or the default one
   NamedPlacement one_core{};
   Isa isa = Isa::compiler;
+  bool isa_is_forced = false;
   std::uint64_t max_memory = 0;  ///< for this process
   std::vector<RankPlace> ranks{};
   World* world = nullptr;
   std::vector<Warning> warnings{};
+  bool only_names = false;  ///< the cases will be listed, and no more
 };
 
 /// What the shared flags ask for.
 struct SetupOptions {
   PlacementOptions placement{};
   std::vector<int> threads{};
-  std::optional<Isa> isa{};
+  std::optional<std::string> isa{};
   std::optional<std::uint64_t> max_memory{};
 };
 

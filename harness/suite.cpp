@@ -5,17 +5,17 @@
 #include <algorithm>
 
 #include "common/progress.hpp"
-#include "harness/measure.hpp"
 #include "harness/observe.hpp"
 #include "harness/options.hpp"
 #include "harness/plan.hpp"
 #include "harness/report.hpp"
+#include "harness/schedule.hpp"
 #include "harness/signal_watch.hpp"
 
 namespace nodebench {
 namespace {
 
-void print_plan(const std::string& program, const Plan& plan, const Options& options) {
+void print_plan(const std::string& program, const Plan& plan, const BenchmarkOptions& options) {
   if (options.list) {
     for (const Case& c : plan.cases) fmt::print("{}\n", c.name);
     return;
@@ -25,55 +25,60 @@ void print_plan(const std::string& program, const Plan& plan, const Options& opt
 }
 
 /// `report` is null on all ranks but the first. Returns whether every case passed.
-bool measure_cases(const Plan& plan, const Options& options, World& world, Report* report) {
-  const auto runnable = std::ranges::count_if(plan.cases, [](const Case& c) { return !c.skip; });
-  int started = 0;
+bool measure_cases(const Plan& plan, const BenchmarkOptions& options, World& world,
+                   Report* report) {
   bool passed = true;
-  for (const Case& c : plan.cases) {
-    if (c.skip) continue;
-    if (report) show_progress(fmt::format("[{}/{}] {}", ++started, runnable, c.name));
-    const Measurement measurement = measure(c, options.repetitions, options.min_time, world);
-    passed &= !measurement.rows.front().error;
-    if (report) show_progress("");
+  measure_all(plan.cases, options.effort, options.interleave, world, [&](const Measurement& one) {
+    passed &= !one.rows.front().error;
     world.together([&] {
-      if (report) report->add(measurement);
+      if (report) report->add(one);
     });
-  }
+  });
   world.together([&] {
     if (report) report->finish(false);
   });
-  if (runnable == 0) throw std::runtime_error("no case could run");
+  if (std::ranges::all_of(plan.cases, [](const Case& c) { return c.skip.has_value(); })) {
+    throw std::runtime_error("no case could run");
+  }
   return passed;
 }
 
 int run(const Suite& suite, int argc, const char* const* argv, World& world, SignalWatch& signals) {
   const std::string& program = suite.command.name;
-  Options options{.min_time = suite.min_time};
+  Options options{.benchmark = {.effort = {.min_time = suite.min_time}}};
   Command command = suite.command;
   for (Flag& flag : suite_flags(options, suite.repetitions_alias)) {
     command.flags.push_back(std::move(flag));
   }
+  apply_benchmark_variables(command.flags, world);
   if (!parse_command_line(command, argc, argv)) return 0;
 
-  const bool only_planning = options.plan || options.list;
+  const bool only_planning = options.plan || options.benchmark.list;
   const Setup setup = discover_setup(options, world);
-  if (!only_planning && !setup.topology.live) {
+  if (!only_planning && !setup.topology.live()) {
     throw UsageError(options.topology_file
                          ? "--topology describes another machine, so it needs --plan"
                          : "hwloc describes another machine; unset HWLOC_XMLFILE and "
                            "HWLOC_SYNTHETIC, or set HWLOC_THISSYSTEM=1 if it is this one");
   }
   Plan plan = suite.plan(setup);
-  settle_plan(plan, setup, options.filter);
+  settle_plan(plan, setup, options);
   if (only_planning) {
-    if (world.rank() == 0) print_plan(program, plan, options);
+    if (world.rank() == 0) print_plan(program, plan, options.benchmark);
     return 0;
   }
   if (plan.instead) return plan.instead();
 
+  if (options.benchmark.effort.dry_run) {
+    plan.warnings.push_back({"dry_run",
+                             "a dry run times one cold iteration, so its figures mean nothing; "
+                             "leave --benchmark_dry_run out to measure"});
+  }
   Sensors sensors;
-  if (options.counters) {
-    const std::string& refusal = sensors.counters.emplace(hardware_events()).refusal();
+  std::vector<PerfEvent> events = options.counters ? hardware_events() : std::vector<PerfEvent>{};
+  std::ranges::copy(options.benchmark.perf_events, std::back_inserter(events));
+  if (!events.empty()) {
+    const std::string& refusal = sensors.counters.emplace(events).refusal();
     if (!refusal.empty()) plan.warnings.push_back({"no_counters", refusal});
   }
   for (Case& c : plan.cases) c = observed(std::move(c), sensors);
@@ -91,7 +96,7 @@ int run(const Suite& suite, int argc, const char* const* argv, World& world, Sig
     return 0;
   };
   bool passed = false;
-  signals.guard([&] { passed = measure_cases(plan, options, world, report.get()); },
+  signals.guard([&] { passed = measure_cases(plan, options.benchmark, world, report.get()); },
                 [&] { run_main(program, save_partial); });
   return passed ? 0 : 1;
 }

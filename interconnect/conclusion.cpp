@@ -114,7 +114,7 @@ void describe(const Bench& bench, Json& context) {
   mpi["ranks"] = bench.layout.size();
   for (const Host& host : bench.layout.hosts) {
     Json cpus = Json::array();
-    for (const int rank : host.ranks) cpus.push_back(format_id_list(bench.layout.cpus[rank]));
+    for (const int rank : host.ranks) cpus.push_back(format_ids(bench.layout.cpus[rank]));
     mpi["hosts"].push_back({{"name", host.name}, {"ranks", host.ranks}, {"cpus", cpus}});
     if (bench.devices.empty()) continue;
     for (const int rank : host.ranks) mpi["hosts"].back()["gpus"].push_back(bench.devices[rank]);

@@ -55,10 +55,10 @@ MemorySource device_memory(const Setup& setup, bool cuda_aware) {
   MemorySource source{.kind = cuda_aware ? MemorySource::Kind::device : MemorySource::Kind::staged};
   World& world = *setup.world;
   cuda::Gpus gpus;
-  world.together([&] { gpus = cuda::find_gpus(); });
+  world.together([&] { gpus = cuda::find_gpus(setup.topology); });
   source.skip = world.first_complaint(gpus.why_none);
   if (source.skip) return source;
-  const IdList& cpus = setup.ranks[world.rank()].cpus;
+  const IdSet& cpus = setup.ranks[world.rank()].cpus;
   const cuda::Device& device = gpus.devices[cuda::nearest_free_device(gpus, setup, cpus)];
   source.warnings = cuda::sharing_of(device, setup).warnings;
   source.cache_bytes = device.l2_bytes;
@@ -66,7 +66,9 @@ MemorySource device_memory(const Setup& setup, bool cuda_aware) {
   source.describe = [gpus](Json& context) { cuda::describe(gpus, context); };
   // Made now, so that the driver's threads do not inherit the one CPU that a case pins us to.
   std::shared_ptr<const cuda::Stream> stream;
-  world.together([&] { stream = std::make_shared<const cuda::Stream>(device.index); });
+  world.together([&] {
+    if (device.is_real()) stream = std::make_shared<const cuda::Stream>(device.index);
+  });
   source.allocate = [stream, cuda_aware](std::size_t bytes) {
     return std::make_unique<DeviceMemory>(
         stream, cuda::Memory::on_device(stream->device(), bytes),

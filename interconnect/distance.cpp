@@ -36,7 +36,7 @@ std::string to_string(Distance distance) {
   return std::array{"l3", "numa", "socket", "node", "network"}[static_cast<std::size_t>(distance)];
 }
 
-Location locate(int host, const Topology& topology, const IdList& cpus) {
+Location locate(int host, const Topology& topology, const IdSet& cpus) {
   Location location{host};
   for (const auto part : {&Cpu::package, &Cpu::node, &Cpu::l3, &Cpu::core}) {
     const int label = topology.cpu(cpus.front()).*part;

@@ -17,7 +17,7 @@ std::string to_string(Distance distance);
 /// ends early at the first of these of which the rank's CPUs span several.
 using Location = std::vector<int>;
 
-Location locate(int host, const Topology& topology, const IdList& cpus);
+Location locate(int host, const Topology& topology, const IdSet& cpus);
 
 /// Unknown for ranks that may roam, and for two on one core.
 std::optional<Distance> distance_between(const Location& a, const Location& b);

@@ -9,6 +9,21 @@
 #include "common/text.hpp"
 
 namespace nodebench::interconnect {
+namespace {
+
+int distance_to_fabric(const Topology& topology, int cpu) {
+  IdSet local;
+  for (const Adapter& adapter : topology.adapters) {
+    if (adapter.is_fabric) local |= adapter.cpus;
+  }
+  return topology.distance(cpu, local);
+}
+
+}  // namespace
+
+int Layout::speaker_of(const Host& host) const {
+  return std::ranges::min(host.ranks, {}, [&](int rank) { return adapter_distances[rank]; });
+}
 
 std::string Layout::name_of(int rank) const {
   return fmt::format("rank {} ({})", rank, host_of(rank).name);
@@ -29,17 +44,19 @@ Layout gather_layout(const Setup& setup) {
   Layout layout{.hosts = group_by_host(setup.ranks)};
   const auto host =
       std::ranges::find(layout.hosts, setup.ranks[setup.world->rank()].host, &Host::name);
-  const IdList& cpus = setup.one_core.placement.cpus;
+  const IdSet cpus = setup.one_core.placement.cpus;
   const Location here = locate(static_cast<int>(host - layout.hosts.begin()), setup.topology, cpus);
 
   const std::string text =
-      fmt::format("{} {} {}", format_id_list(cpus), getpid(), fmt::join(here, " "));
+      fmt::format("{} {} {} {}", format_ids(cpus), getpid(),
+                  distance_to_fabric(setup.topology, cpus.front()), fmt::join(here, " "));
   for (const std::string& theirs : setup.world->all_gather(text)) {
     const std::vector<std::string> words = split(theirs, " ");
-    layout.cpus.push_back(parse_id_list(words[0]));
+    layout.cpus.push_back(parse_id_set(words[0]));
     layout.pids.push_back(std::stoi(words[1]));
+    layout.adapter_distances.push_back(std::stoi(words[2]));
     Location& location = layout.locations.emplace_back();
-    for (std::size_t i = 2; i < words.size(); ++i) location.push_back(std::stoi(words[i]));
+    for (std::size_t i = 3; i < words.size(); ++i) location.push_back(std::stoi(words[i]));
   }
   return layout;
 }

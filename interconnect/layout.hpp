@@ -17,14 +17,17 @@ struct Host {
 /// Where all the ranks are. Hosts are in the order of their lowest ranks.
 struct Layout {
   std::vector<Host> hosts{};
-  std::vector<IdList> cpus{};         ///< for each rank: one CPU if it is pinned
-  std::vector<int> pids{};            ///< for each rank
-  std::vector<Location> locations{};  ///< for each rank; each starts with an index into `hosts`
+  std::vector<IdSet> cpus{};             ///< for each rank: one CPU if it is pinned
+  std::vector<int> pids{};               ///< for each rank
+  std::vector<Location> locations{};     ///< for each rank; each starts with an index into `hosts`
+  std::vector<int> adapter_distances{};  ///< for each rank: to its host's nearest fabric adapter
 
   int size() const { return static_cast<int>(locations.size()); }
   const Host& host_of(int rank) const { return hosts[locations[rank].front()]; }
   /// "rank 3 (node2)".
   std::string name_of(int rank) const;
+  /// The host's first rank among those nearest to its fabric, which speaks for it to other hosts.
+  int speaker_of(const Host& host) const;
 };
 
 std::vector<Host> group_by_host(const std::vector<RankPlace>& ranks);

@@ -69,8 +69,8 @@ std::vector<Case> Matrix::cases() {
     survey.records.reserve(stages_.size());  // the cases point into it
     for (const Stage& stage : stages_) {
       std::vector<int> members;
-      for (const Pair& hosts : stage) members.push_back(first_rank(hosts.first));
-      for (const Pair& hosts : stage) members.push_back(first_rank(hosts.second));
+      for (const Pair& hosts : stage) members.push_back(speaker(hosts.first));
+      for (const Pair& hosts : stage) members.push_back(speaker(hosts.second));
       const std::string name = fmt::format(
           "mpi/matrix_{}/bytes:{}/hosts:{}/stage:{}{}{}", survey.quantity, survey.bytes,
           bench_->layout.hosts.size(), survey.records.size() + 1, sample_keys_, bench_->keys);
@@ -95,7 +95,7 @@ void Matrix::note(Record& record, std::int64_t iterations, const std::vector<dou
   }
   for (std::size_t i = 0; i < record.stage->size(); ++i) {
     const auto [a, b] = (*record.stage)[i];
-    record.seconds[i].push_back(std::max(seconds[first_rank(a)], seconds[first_rank(b)]));
+    record.seconds[i].push_back(std::max(seconds[speaker(a)], seconds[speaker(b)]));
   }
 }
 

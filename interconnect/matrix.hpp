@@ -48,7 +48,7 @@ class Matrix {
   void note(Record& record, std::int64_t iterations, const std::vector<double>& seconds);
   void conclude(const Survey& survey, const std::vector<Link>& links, Conclusion& conclusion,
                 Json& described) const;
-  int first_rank(int host) const { return bench_->layout.hosts[host].ranks.front(); }
+  int speaker(int host) const { return bench_->layout.speaker_of(bench_->layout.hosts[host]); }
 
   std::shared_ptr<const Bench> bench_;
   std::vector<Stage> stages_;

@@ -42,11 +42,14 @@ Timing overlap(const Exchange& x, std::int64_t iterations) {
   const auto steps = std::llround(transfer / static_cast<double>(iterations) / seconds_per_step());
   const double computing = slowest(x, time_loop(iterations, [&] { compute(steps); }));
   const double both = exchange_around(steps);
-  const double hidden = (transfer + computing - both) / transfer;
-  return {both, {{"overlap_percent", 100 * std::clamp(hidden, 0.0, 1.0)}}};
+  return {both, {{"overlap_percent", overlap_percent(transfer, computing, both)}}};
 }
 
 }  // namespace
+
+double overlap_percent(double transfer, double computing, double both) {
+  return 100 * std::clamp((transfer + computing - both) / transfer, 0.0, 1.0);
+}
 
 Pattern overlap_pattern() {
   return {

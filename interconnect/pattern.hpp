@@ -67,6 +67,9 @@ std::vector<Pattern> one_sided_patterns();
 std::vector<Pattern> collective_patterns();
 Pattern overlap_pattern();
 
+/// How much of the transfer was hidden, from the seconds of each alone and of both at once.
+double overlap_percent(double transfer, double computing, double both);
+
 // The payloads of patterns of pairs.
 
 inline Payloads both_ways(Seat seat) {

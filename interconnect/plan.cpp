@@ -66,7 +66,11 @@ std::shared_ptr<const Bench> make_bench(const Options& options, const Setup& set
 std::vector<Arena> pair_arenas(const Options& options, const Bench& bench) {
   const std::vector<Location>& ranks = bench.layout.locations;
   std::vector<Arena> arenas;
-  for (const auto [a, b] : options.pair ? std::vector{*options.pair} : pick_pairs(ranks)) {
+  for (auto [a, b] : options.pair ? std::vector{*options.pair} : pick_pairs(ranks)) {
+    if (!options.pair && distance_between(ranks[a], ranks[b]) == Distance::network) {
+      a = bench.layout.speaker_of(bench.layout.host_of(a));
+      b = bench.layout.speaker_of(bench.layout.host_of(b));
+    }
     Arena arena{Group({a, b}, bench), "", {{"rank_a", a}, {"rank_b", b}}};
     if (const auto distance = distance_between(ranks[a], ranks[b])) {
       arena.keys = "/distance:" + to_string(*distance);

@@ -18,13 +18,12 @@ constexpr std::uint64_t hidden_cache_guard = 384 * mib;
 
 }  // namespace
 
-std::uint64_t cache_in_use(const Topology& topology, const IdList& cpus,
+std::uint64_t cache_in_use(const Topology& topology, const IdSet& cpus,
                            std::vector<Warning>& warnings) {
   // Inner caches count too, since an L3 is often a victim cache that holds other lines than they.
   std::uint64_t bytes = 0;
   for (const Cache& cache : topology.caches) {
-    const auto in_use = [&](int cpu) { return contains(cpus, cpu); };
-    if (cache.level > 1 && std::ranges::any_of(cache.cpus, in_use)) bytes += cache.bytes;
+    if (cache.level > 1 && cache.cpus.intersects(cpus)) bytes += cache.bytes;
   }
   if (bytes > 0) return bytes;
   add_warning(warnings, {"unknown_caches",
@@ -33,7 +32,7 @@ std::uint64_t cache_in_use(const Topology& topology, const IdList& cpus,
   return std::max(128 * mib, 4 * mib * topology.count_cores(cpus));
 }
 
-std::uint64_t past_the_caches(const Topology& topology, const IdList& cpus,
+std::uint64_t past_the_caches(const Topology& topology, const IdSet& cpus,
                               std::vector<Warning>& warnings) {
   return std::bit_ceil(7 * cache_in_use(topology, cpus, warnings));
 }

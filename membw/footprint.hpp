@@ -12,11 +12,11 @@ inline constexpr std::uint64_t least_multiple = 4;
 
 /// The cache that data must outgrow before these CPUs fetch it from memory. Where the topology has
 /// no caches, this is a stated default and `warnings` says so.
-std::uint64_t cache_in_use(const Topology& topology, const IdList& cpus,
+std::uint64_t cache_in_use(const Topology& topology, const IdSet& cpus,
                            std::vector<Warning>& warnings);
 
 /// The first power of two that is at least 7 times that: where a sweep of footprints ends.
-std::uint64_t past_the_caches(const Topology& topology, const IdList& cpus,
+std::uint64_t past_the_caches(const Topology& topology, const IdSet& cpus,
                               std::vector<Warning>& warnings);
 
 /// For the arrays of a streaming kernel. Smaller than usual where `max_memory` is short, but never

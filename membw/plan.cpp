@@ -59,7 +59,7 @@ class Planner {
 
   void add_peak_flops() {
     std::vector<Isa> isas{setup_.isa};
-    if (!name_value(setup_.one_core.keys, "isa")) isas = available_isas();
+    if (!setup_.isa_is_forced) isas = isas_of(setup_.topology);
     for (const Isa isa : isas) {
       if (isa == Isa::compiler && isa != setup_.isa) continue;
       const std::string isa_key = isa == setup_.isa ? "" : "/isa:" + to_string(isa);
@@ -104,7 +104,7 @@ class Planner {
     std::uint64_t bytes = 0;
     for (const NumaNode& node : setup_.topology.nodes) {
       if (placement.memory.kind == MemoryPolicy::Kind::bind &&
-          contains(placement.memory.nodes, node.id)) {
+          placement.memory.nodes.contains(node.id)) {
         bytes += node.bytes / 5 * 4;
       }
     }

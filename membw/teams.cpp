@@ -16,20 +16,19 @@ namespace {
 Placement first_socket(const Setup& setup, const Placement& team) {
   const int package = setup.topology.cpu(team.cpus.front()).package;
   PlacementOptions options = setup.placement_options;
-  options.cpus = team.cpus;
-  std::erase_if(*options.cpus, [&](int id) { return setup.topology.cpu(id).package != package; });
-  if (options.cpus == team.cpus) return team;
-  options.threads =
-      std::max<int>(1, static_cast<int>(team.threads * options.cpus->size() / team.cpus.size()));
+  const IdSet all(team.cpus);
+  options.cpus = all.where([&](int id) { return setup.topology.cpu(id).package == package; });
+  if (options.cpus == all) return team;
+  options.threads = std::max(1, team.threads * options.cpus->size() / all.size());
   return place(setup.topology, setup.launch, options);
 }
 
 /// One pinned thread on each of `cpus`.
-Placement place_on(const IdList& cpus, const Setup& setup,
+Placement place_on(const IdSet& cpus, const Setup& setup,
                    const std::optional<MemoryPolicy>& memory) {
   return place(setup.topology, setup.launch,
-               {.threads = static_cast<int>(cpus.size()),
-                .cpus = sorted_unique(cpus),
+               {.threads = cpus.size(),
+                .cpus = cpus,
                 .smt = true,
                 .memory = memory,
                 .pages = setup.placement_options.pages});
@@ -37,8 +36,7 @@ Placement place_on(const IdList& cpus, const Setup& setup,
 
 /// The keys of `options`, and the one of --isa.
 std::string keys_of(const PlacementOptions& options, const Setup& setup) {
-  const auto isa = name_value(setup.one_core.keys, "isa");
-  return placement_keys(options) + (isa ? "/isa:" + *isa : "");
+  return placement_keys(options) + (setup.isa_is_forced ? "/isa:" + to_string(setup.isa) : "");
 }
 
 std::map<int, IdList> group_by(int Cpu::* part, const Setup& setup) {
@@ -59,17 +57,17 @@ std::vector<int> core_counts(int most) {
 }
 
 /// With the other hardware threads of their cores, as far as this process may use them.
-IdList with_siblings(const IdList& cpus, const Setup& setup) {
+IdSet with_siblings(const IdSet& cpus, const Setup& setup) {
   std::set<int> cores;
   for (const int id : cpus) cores.insert(setup.topology.cpu(id).core);
-  IdList all = setup.placement_options.cpus.value_or(setup.launch.cpus);
-  std::erase_if(all, [&](int id) { return !cores.contains(setup.topology.cpu(id).core); });
-  return all;
+  return setup.placement_options.cpus.value_or(setup.launch.cpus).where([&](int id) {
+    return cores.contains(setup.topology.cpu(id).core);
+  });
 }
 
 int core_kind(const Topology& topology, int cpu) {
   const auto kind = std::ranges::find_if(topology.core_kinds,
-                                         [&](const CoreKind& k) { return contains(k.cpus, cpu); });
+                                         [&](const CoreKind& k) { return k.cpus.contains(cpu); });
   return static_cast<int>(kind - topology.core_kinds.begin());
 }
 
@@ -92,7 +90,7 @@ std::vector<NamedTeam> scoped_teams(const std::vector<Scope>& scopes, const Setu
 }
 
 std::vector<NamedTeam> thread_sweep_teams(const Setup& setup) {
-  const IdList& usable = setup.teams.back().placement.cpus;
+  const IdSet usable = setup.teams.back().placement.cpus;
   std::vector<NamedTeam> teams;
   std::set<IdList> taken;
   for (const bool smt : {false, true}) {
@@ -101,11 +99,11 @@ std::vector<NamedTeam> thread_sweep_teams(const Setup& setup) {
       named.pin = pin;
       named.smt = smt;
       for (const int cores : core_counts(setup.topology.count_cores(usable))) {
-        IdList cpus = place(setup.topology, setup.launch,
-                            {.threads = cores, .cpus = sorted_unique(usable), .pin = pin})
-                          .cpus;
+        IdSet cpus =
+            place(setup.topology, setup.launch, {.threads = cores, .cpus = usable, .pin = pin})
+                .cpus;
         if (smt) cpus = with_siblings(cpus, setup);
-        if (!taken.insert(sorted_unique(cpus)).second) continue;
+        if (!taken.insert(cpus.list()).second) continue;
         teams.push_back({place_on(cpus, setup, named.memory),
                          fmt::format("/cores:{}", cores),
                          keys_of(named, setup),
@@ -123,7 +121,7 @@ std::vector<NamedTeam> numa_matrix_teams(const Setup& setup, bool one_core) {
   binding.launch.can_bind_memory = true;
   // Interleaving resolves to all the host memory that the launcher allows.
   const auto& asked = setup.placement_options.memory;
-  const IdList nodes =
+  const IdSet nodes =
       asked && asked->kind == Kind::bind
           ? asked->nodes
           : place_on(whole.placement.cpus, binding, MemoryPolicy{Kind::interleave}).memory_nodes;

@@ -31,7 +31,7 @@ std::string csv_number(std::optional<double> value) {
   return value && std::isfinite(*value) ? fmt::format("{}", *value) : "";
 }
 
-std::string format_csv(const std::vector<Row>& rows) {
+std::string format_csv(const std::vector<Row>& rows, const RowStyle& style) {
   std::vector<std::string> columns{
       "name",           "iterations",       "real_time",        "cpu_time",
       "time_unit",      "bytes_per_second", "items_per_second", "label",
@@ -41,8 +41,9 @@ std::string format_csv(const std::vector<Row>& rows) {
       if (std::ranges::find(columns, key) == columns.end()) columns.push_back(key);
     }
   }
+  columns.emplace_back("start_time");
   std::string text = fmt::format("{}\n", fmt::join(columns, ","));
-  for (const Json& row : benchmark_rows(rows)) {
+  for (const Json& row : benchmark_rows(rows, style)) {
     std::vector<std::string> cells;
     cells.reserve(columns.size());
     for (const std::string& column : columns) cells.push_back(cell(row.value(column, Json())));

@@ -54,6 +54,7 @@ Line line_of(const Row& row, int repetition, std::string_view origin, Cells cell
   plain.resize(std::max<std::size_t>(plain.size(), 1));
   for (const auto& [counter, value] : row.counters)
     cells[counter_column(counter)] = csv_number(value);
+  if (!row.start_time.empty()) cells["start_time"] = csv_text(row.start_time);
   const std::string measured =
       row.error ? "," : fmt::format("{},{}", row.iterations, csv_number(row.seconds));
   return {

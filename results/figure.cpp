@@ -35,7 +35,8 @@ Row aggregate(const std::vector<Row>& repetitions, Statistic statistic) {
   Row result{.name = repetitions.front().name,
              .iterations = static_cast<std::int64_t>(repetitions.size()),
              .seconds = statistic(seconds),
-             .cpu_seconds = statistic(cpu_seconds)};
+             .cpu_seconds = statistic(cpu_seconds),
+             .start_time = repetitions.front().start_time};
   for (const auto& [key, values] : counters) {
     const bool is_rate = key.ends_with("_per_second") || key == "peak_share";
     result.counters[key] = statistic == median && is_rate ? median_rate(values) : statistic(values);

@@ -22,6 +22,7 @@ struct Row {
   std::optional<int> round{};  ///< from 1: of `nodebench run`, or the nth run in imported logs
   std::string tool{};          ///< empty if nodebench measured it; see read.hpp
   std::string label{};         ///< Google Benchmark's, from a foreign file
+  std::string start_time{};    ///< ISO 8601; empty where a file does not tell
 };
 
 /// All the repetitions of one case, summarised by their medians.

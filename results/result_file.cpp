@@ -14,17 +14,19 @@ std::string dump(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-void add_measurements(Json& json, const Row& row, double time_scale) {
+void add_measurements(Json& json, const Row& row, const TimeUnit& unit) {
+  if (!row.start_time.empty()) json["start_time"] = row.start_time;
   json["iterations"] = row.iterations;
-  json["real_time"] = row.seconds * time_scale;
-  json["cpu_time"] = row.cpu_seconds * time_scale;
-  json["time_unit"] = "ns";
+  json["real_time"] = row.seconds * unit.per_second;
+  json["cpu_time"] = row.cpu_seconds * unit.per_second;
+  json["time_unit"] = unit.name;
   for (const auto& [key, value] : row.counters) {
     if (std::isfinite(value)) json[key] = value;
   }
 }
 
-void add_repetitions(Json& rows, const Json& common, const std::vector<Row>& repetitions) {
+void add_repetitions(Json& rows, const Json& common, const std::vector<Row>& repetitions,
+                     const TimeUnit& unit) {
   int index = 0;
   for (const Row& row : repetitions) {
     Json json = common;
@@ -32,12 +34,13 @@ void add_repetitions(Json& rows, const Json& common, const std::vector<Row>& rep
     if (row.round) json["round"] = *row.round;
     if (!row.label.empty()) json["label"] = row.label;
     if (row.error) json.update({{"error_occurred", true}, {"error_message", *row.error}});
-    add_measurements(json, row, 1e9);
+    add_measurements(json, row, unit);
     rows.push_back(std::move(json));
   }
 }
 
-void add_aggregates(Json& rows, const Json& common, const std::vector<Row>& repetitions) {
+void add_aggregates(Json& rows, const Json& common, const std::vector<Row>& repetitions,
+                    const TimeUnit& unit) {
   constexpr std::array<std::pair<const char*, Statistic>, 4> statistics{
       {{"mean", mean},
        {"median", median},
@@ -50,14 +53,15 @@ void add_aggregates(Json& rows, const Json& common, const std::vector<Row>& repe
     json["run_type"] = "aggregate";
     json["aggregate_name"] = name;
     json["aggregate_unit"] = is_ratio ? "percentage" : "time";
-    add_measurements(json, aggregate(repetitions, statistic), is_ratio ? 1 : 1e9);
+    add_measurements(json, aggregate(repetitions, statistic),
+                     is_ratio ? TimeUnit{unit.name, 1} : unit);
     rows.push_back(std::move(json));
   }
 }
 
 }  // namespace
 
-Json benchmark_rows(const std::vector<Row>& rows) {
+Json benchmark_rows(const std::vector<Row>& rows, const RowStyle& style) {
   Json all = Json::array();
   int family = 0;
   for (const std::vector<Row>& group : group_by_case(rows)) {
@@ -70,17 +74,18 @@ Json benchmark_rows(const std::vector<Row>& rows) {
                 {"repetitions", group.size()},
                 {"threads", 1}};
     if (!group.front().tool.empty()) common["tool"] = group.front().tool;
-    add_repetitions(all, common, group);
     const bool failed = std::ranges::any_of(group, [](const Row& row) { return !!row.error; });
-    if (group.size() > 1 && !failed) add_aggregates(all, common, group);
+    const bool aggregated = group.size() > 1 && !failed;
+    if (!aggregated || !style.aggregates_only) add_repetitions(all, common, group, style.time_unit);
+    if (aggregated) add_aggregates(all, common, group, style.time_unit);
   }
   return all;
 }
 
-std::string format_json(const Json& context, const std::vector<Row>& rows) {
+std::string format_json(const Json& context, const std::vector<Row>& rows, const RowStyle& style) {
   std::string text = "{\n\"context\": " + to_text(context) + ",\n\"benchmarks\": [";
   const char* separator = "\n";
-  for (const Json& row : benchmark_rows(rows)) {
+  for (const Json& row : benchmark_rows(rows, style)) {
     text += separator + dump(row, -1);
     separator = ",\n";
   }

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/error.hpp"
+#include "results/time_unit.hpp"
 
 namespace nodebench {
 namespace {
@@ -28,13 +29,10 @@ bool is_counter(std::string_view key) {
   return std::ranges::find(fields, key) == fields.end();
 }
 
-/// The first releases had no unit but nanoseconds.
 double units_a_second(const Json& row) {
   const std::string unit = row.value("time_unit", "ns");
-  if (unit == "ns") return 1e9;
-  if (unit == "us") return 1e6;
-  if (unit == "ms") return 1e3;
-  if (unit == "s") return 1;
+  const auto* const known = std::ranges::find(time_units, unit, &TimeUnit::name);
+  if (known != time_units.end()) return known->per_second;
   throw UsageError(fmt::format("its time_unit '{}' is none of ns, us, ms and s", unit));
 }
 
@@ -64,6 +62,9 @@ Row timing_of(const Json& json) {
 
 Row measurements_of(const Json& json) {
   Row row = timing_of(json);
+  if (const auto start = json.find("start_time"); start != json.end() && start->is_string()) {
+    row.start_time = start->get<std::string>();
+  }
   if (row.error) return row;
   for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
     if (value.is_string() && key == "label") row.label = value.get<std::string>();

@@ -27,6 +27,18 @@ conda_program() {
   return 1
 }
 
+# conda_nvcc VERSION: prints the path of that CUDA's nvcc, from conda-forge. Debian has neither a
+# toolkit nor a program that could fetch this one, so without such a program it prints nothing.
+conda_nvcc() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/nodebench/cuda-$1 program
+  if [ ! -x "$prefix/bin/nvcc" ]; then
+    program=$(conda_program) || return 0
+    "$program" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+      "cuda-version=$1" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-nvtx-dev >&2 || return
+  fi
+  echo "$prefix/bin/nvcc"
+}
+
 # Switches to the environment of environment.yml, and creates it the first time.
 use_conda() {
   local prefix program
@@ -59,9 +71,9 @@ prepare() {
   fi
   if [ -z "$conda" ] && grep -qsF "$conda_folder/conda-" "$1/.tools"; then conda=1; fi
   if [ "$conda" != 1 ]; then
-    try_apt "${required[@]}" "${library_needs[@]}" "${optional_needs[@]}"
+    try_apt required "${required[@]}" "${library_needs[@]}"
     if name_missing required "${required[@]}"; then
-      name_missing optional "${optional_needs[@]}"
+      provide optional "${optional_needs[@]}"
       return
     fi
     [ "$conda" != 0 ] || exit 1
@@ -73,7 +85,7 @@ prepare() {
 # What CMake remembers from the first configure step, whichever modules are loaded later.
 tools() {
   type -P "${CXX:-c++}" cmake mpicxx nvcc || true
-  echo "${CXX:-}|${CXXFLAGS:-}|${CMAKE_PREFIX_PATH:-}|${PKG_CONFIG_PATH:-}"
+  echo "${CXX:-}|${CXXFLAGS:-}|${CMAKE_PREFIX_PATH:-}|${PKG_CONFIG_PATH:-}|${MPI_HOME:-}|${CUDACXX:-}"
 }
 
 # configure FOLDER [CMAKE-OPTION...]: afresh if the tools have changed.
@@ -99,6 +111,10 @@ compile() {
   CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root} cmake --build "$1" ${2:+--target "${@:2}"} \
     --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < 16 ? jobs : 16))}"
 }
+
+# Many tests mostly wait, for a launcher or a time-out. But all of them pin to the first CPUs, so
+# more CPUs would not help.
+export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-4}
 
 # build FOLDER [CMAKE-OPTION...]: both, keeping stdout for results. Tasks that a launcher starts
 # together take turns.

@@ -17,7 +17,7 @@ library_needs=(
 )
 # The build works without these, and leaves out what needs them.
 optional_needs=(
-  "libopenmpi-dev=has_program mpicxx" "openmpi-bin=has_program mpirun" "npm=has_program npm"
+  "libopenmpi-dev=has_mpi mpicxx" "openmpi-bin=has_mpi mpirun" "npm=has_program npm"
 )
 test_needs=(
   "libgtest-dev=has_library gtest" "libgmock-dev=has_library gmock"
@@ -31,6 +31,7 @@ optional_test_needs=(
 )
 # For `scripts/test --all`.
 testbed_needs=(
+  "libopenmpi-dev=has_program mpicxx.openmpi" "openmpi-bin=has_program mpirun.openmpi"
   "ccache=has_program ccache" "git=has_program git" "iproute2=has_program tc"
   "qemu-system-x86=has_program qemu-system-x86_64" "busybox-static=test -x /bin/busybox"
   "cpio=has_program cpio" "slurmctld=has_program slurmctld" "slurmd=has_program slurmd"
@@ -55,6 +56,21 @@ has_library() {
   done
   PKG_CONFIG_PATH=$path pkg-config --exists "$*"
 }
+# has_mpi PROGRAM: true also where there is any sign of a site's MPI, loaded or not. A second one
+# would take over mpirun, and knows nothing of the site's network.
+has_mpi() {
+  local name path
+  for name in "$1" mpicc mpicxx mpiCC mpiicx mpiicc mpirun mpiexec; do
+    path=$(type -P "$name") || continue
+    # Half of Debian's Open MPI may be completed.
+    [[ $name != "$1" && $(realpath "$path") =~ ^/usr/bin/(orterun|opal_wrapper|.*\.openmpi)$ ]] || return 0
+  done
+  [ -n "${MPI_HOME:-}${MPI_ROOT:-}${I_MPI_ROOT:-}${MPICH_DIR:-}${CRAY_MPICH_DIR:-}${MODULEPATH:-}" ] && return
+  for path in /usr/mpi /opt/{cray/pe/mpich,intel/oneapi/mpi,amazon/openmpi,hpcx*,*mpi*}; do
+    [ -d "$path" ] && return
+  done
+  return 1
+}
 has_python() { "$(test_python)" -c "import $1"; }
 
 # The Python on PATH if it can run the tests, else the one that apt installs for.
@@ -66,16 +82,23 @@ test_python() {
   fi
 }
 
-# apt_install PACKAGE...: fails unless apt and root are to be had.
+# apt_install required|optional PACKAGE...: fails unless apt and root are to be had. On a terminal it
+# asks before it uses sudo. Where it cannot ask, it uses sudo only for what is required.
 apt_install() {
-  local as_root=(env)
+  local kind=$1 as_root=(env) answer
+  shift
   command -v apt-get >/dev/null || return 1
   if [ "$(id -u)" != 0 ]; then
-    # Asking a user without rights for a password would only log an incident.
-    sudo -n true 2>/dev/null || { [ -t 0 ] && id -nG | grep -qwE 'sudo|wheel|admin'; } || return 1
     as_root=(sudo env)
+    command -v sudo >/dev/null || return 1
+    if [ -t 0 ]; then
+      read -rp "Install $* ($kind) with sudo apt-get? [y/N] " answer
+      [[ $answer == [yY]* ]] || return 1
+    else
+      [ "$kind" = required ] && sudo -n true 2>/dev/null || return 1
+    fi
   fi
-  echo "Installing $*" >&2
+  echo "Installing with apt-get ($kind): $*" >&2
   "${as_root[@]}" apt-get update -qq >&2 || true # one broken source need not stop the rest
   "${as_root[@]}" DEBIAN_FRONTEND=noninteractive \
     apt-get install -o DPkg::Lock::Timeout=300 -y -qq --no-install-recommends "$@" >&2
@@ -90,11 +113,11 @@ missing() {
   done
 }
 
-# try_apt ENTRY...: installs what is missing, if it can.
+# try_apt required|optional ENTRY...: installs what is missing, if it can.
 try_apt() {
   local packages
-  mapfile -t packages < <(missing "$@")
-  [ ${#packages[@]} = 0 ] || apt_install "${packages[@]}" || true
+  mapfile -t packages < <(missing "${@:2}" | sort -u)
+  [ ${#packages[@]} = 0 ] || apt_install "$1" "${packages[@]}" || true
 }
 
 # name_missing required|optional ENTRY...: fails if something required is missing.
@@ -110,6 +133,6 @@ name_missing() {
 
 # provide required|optional ENTRY...: installs what is missing, or names it.
 provide() {
-  try_apt "${@:2}"
+  try_apt "$@"
   name_missing "$@"
 }

@@ -14,10 +14,7 @@ namespace {
 
 template <cpu::Order order>
 constexpr Layout cpu_layout(std::string_view name, std::string_view gtbench_name) {
-  return {name,
-          gtbench_name,
-          true,
-          cpu::slow_axis(order),
+  return {name, gtbench_name, cpu::slow_axis(order),
           [](const Job& job, const Rect& columns) { return cpu::footprint(order, job, columns); },
           [](const Job& job) { return cpu::make_solver(order, job); }};
 }
@@ -25,7 +22,7 @@ constexpr Layout cpu_layout(std::string_view name, std::string_view gtbench_name
 constexpr std::array layouts{
     cpu_layout<cpu::Order::ifirst>("ifirst", "cpu_ifirst"),
     cpu_layout<cpu::Order::kfirst>("kfirst", "cpu_kfirst"),
-    Layout{"gpu", "gpu", false, Axis::y, gpu::footprint, gpu::make_solver, true},
+    Layout{"gpu", "gpu", Axis::y, gpu::footprint, gpu::make_solver, true},
 };
 
 }  // namespace

@@ -19,7 +19,6 @@ struct Footprint {
 struct Layout {
   std::string_view name;
   std::string_view gtbench_name;
-  bool by_default;
   Axis slow;  ///< the horizontal axis with the longer stride in memory
   Footprint (*footprint)(const Job& job, const Rect& columns);
   /// Throws on every rank or on none.

@@ -31,7 +31,7 @@ Operator parse_operator(std::string_view text) {
 std::string layout_help() {
   std::string help = "memory layouts:";
   for (const Layout& layout : all_layouts()) help.append(" ").append(layout.name);
-  return help + " (default: ifirst,kfirst)";
+  return help + " (default: all that this node has)";
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ std::vector<const Layout*> layouts_of(const Options& options) {
   if (!options.layouts.empty()) return options.layouts;
   std::vector<const Layout*> usual;
   for (const Layout& layout : all_layouts()) {
-    if (layout.by_default) usual.push_back(&layout);
+    if (!layout.on_gpu) usual.push_back(&layout);
   }
   // Scripts written for gtbench expect one block.
   if (options.gtbench_output) usual.resize(1);

@@ -30,7 +30,7 @@ Flags stencil_flags(Options& options);
 std::string to_string(Precision precision);
 std::string to_string(ExchangeKind kind);
 
-/// Those asked for, or the default ones.
+/// Those asked for, or the CPU's default ones.
 std::vector<const Layout*> layouts_of(const Options& options);
 
 bool uses_gpu(const Options& options);

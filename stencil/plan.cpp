@@ -25,17 +25,29 @@ struct Series {
   const NamedPlacement* team;
 };
 
-std::vector<Series> series_of(const Options& options, const Setup& setup) {
+/// The GPU that was asked for, or that joins the default layouts. --isa and --gtbench-output are
+/// about the CPU alone.
+std::optional<gpu::Site> site_of(const Options& options, const Setup& setup) {
+  if (uses_gpu(options)) return gpu::find_site(options.device_mapping, setup);
+  if (!options.layouts.empty() || setup.isa_is_forced || options.gtbench_output) return {};
+  return gpu::find_own_site(setup);
+}
+
+std::vector<Series> series_of(const Options& options, const Setup& setup, bool gpu_joins) {
   const std::vector<Precision> precisions =
       options.precisions.empty() ? std::vector{Precision::f32} : options.precisions;
   const std::vector<Operator> operators =
       options.operators.empty() ? std::vector{Operator::step} : options.operators;
   std::vector<Series> all;
-  for (const Layout* layout : layouts_of(options)) {
+  std::vector<const Layout*> chosen = layouts_of(options);
+  if (gpu_joins) chosen.push_back(parse_layout("gpu"));
+  for (const Layout* layout : chosen) {
     for (const Precision precision : precisions) {
       for (const Operator op : operators) {
         for (const ExchangeKind exchange : options.exchanges) {
           for (const NamedPlacement& team : setup.teams) {
+            // The host's threads do not change a GPU's rate, so a sweep over them takes it once.
+            if (gpu_joins && layout->on_gpu && &team != &setup.teams.back()) continue;
             all.push_back({layout, precision, op, exchange, &team});
           }
         }
@@ -132,13 +144,13 @@ Plan make_plan(const Options& options, const Setup& setup) {
   }
   if (options.convergence) return plan_convergence(options, setup);
   const std::vector<Extent> sizes = extents_of(options.sizes);
-  const gpu::Site site =
-      uses_gpu(options) ? gpu::find_site(options.device_mapping, setup) : gpu::Site{};
+  const std::optional<gpu::Site> found = site_of(options, setup);
+  const gpu::Site site = found.value_or(gpu::Site{});
   Plan plan{.warnings = site.warnings, .describe = [describe_gpus = site.describe](Json& context) {
               describe_mpi(context);
               if (describe_gpus) describe_gpus(context);
             }};
-  for (const Series& series : series_of(options, setup)) {
+  for (const Series& series : series_of(options, setup, found && !uses_gpu(options))) {
     for (const Extent& size : sizes) {
       const Decomposition domain =
           decompose(options, size, setup.world->size(), series.layout->slow);

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <set>
 #include <string_view>
 
 #include "common/error.hpp"
-#include "common/units.hpp"
-#include "topo/id_list.hpp"
 
 namespace nodebench::stencil {
 namespace {
@@ -19,11 +19,25 @@ void refuse_if(bool wrong, std::string_view message) {
   if (wrong) throw UsageError(std::string(message));
 }
 
+/// Both ends, and between them equal steps through each octave, rounded to fours. Models have grids
+/// such as 96, 192 and 384, which fill whole vectors and divide evenly between cores.
+std::vector<int> sides_between(int min, int max, int per_octave) {
+  std::set sides{min, max};
+  for (std::int64_t octave = 4; octave < max; octave *= 2) {
+    for (int step = 0; step < per_octave; ++step) {
+      const auto side = static_cast<int>((octave + octave * step / per_octave + 2) / 4 * 4);
+      if (side > min && side < max) sides.insert(side);
+    }
+  }
+  return {sides.begin(), sides.end()};
+}
+
 std::vector<int> sizes_of(const SizeOptions& options, SweepKind sweep) {
   if (!options.sizes.empty()) {
     refuse_if(options.min || options.max || options.points_per_octave,
               "--sizes lists every size: leave out --min, --max and --points-per-octave");
-    return sorted_unique(options.sizes);
+    const std::set sizes(options.sizes.begin(), options.sizes.end());
+    return {sizes.begin(), sizes.end()};
   }
   // Each default range runs from the caches to memory.
   int min = 64;
@@ -35,11 +49,7 @@ std::vector<int> sizes_of(const SizeOptions& options, SweepKind sweep) {
   min = options.min.value_or(std::min(min, options.max.value_or(min)));
   max = options.max.value_or(std::max(max, min));
   refuse_if(min > max, fmt::format("--min {} is above --max {}", min, max));
-  std::vector<int> sizes;
-  for (const std::uint64_t size : octave_grid(min, max, options.points_per_octave.value_or(1), 4)) {
-    sizes.push_back(static_cast<int>(size));
-  }
-  return sizes;
+  return sides_between(min, max, options.points_per_octave.value_or(2));
 }
 
 }  // namespace
@@ -56,7 +66,7 @@ Flags size_flags(SizeOptions& options) {
       value_flag("--min", "N", "the smallest N (default: 64, vertical 16, cube 32)", options.min,
                  extent),
       value_flag("--max", "N", "the largest N (default: 2048, cube 512)", options.max, extent),
-      value_flag("--points-per-octave", "COUNT", "sizes for each doubling of N (default: 1)",
+      value_flag("--points-per-octave", "COUNT", "sizes for each doubling of N (default: 2)",
                  options.points_per_octave, integer_in(1, 64)),
       list_flag("--sizes", "N[,N...]", "these values of N instead of a range", options.sizes,
                 extent),

@@ -16,23 +16,30 @@ function(nodebench_test name)
   # Optimising a test's own code takes longer than running it.
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-    PROPERTIES TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
+    PROPERTIES TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1
+    ENVIRONMENT_MODIFICATION OMP_WAIT_POLICY=set:passive)
 endfunction()
 
-# nodebench_cli_test(FILE... [PARALLEL FILE...]): pytest files that run the built executables as a
-# user would. Each has the machine to itself, except the PARALLEL ones, which depend on no timing.
+# nodebench_cli_test(FILE... [ALONE] [UNSANITIZED]): pytest files that run the built executables as
+# a user would. ALONE is for those that need a valid measured figure, and so the machine to
+# themselves. UNSANITIZED leaves them out under the sanitizers: they test a launcher, a page or a
+# script, and reach no code of ours that the others do not.
 function(nodebench_cli_test)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" PARALLEL)
-  foreach(file IN LISTS arg_UNPARSED_ARGUMENTS arg_PARALLEL)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "ALONE;UNSANITIZED" "" "")
+  if(arg_UNSANITIZED AND NODEBENCH_SANITIZE)
+    return()
+  endif()
+  set(environment NODEBENCH_BIN=${PROJECT_BINARY_DIR}/bin NODEBENCH_MPIEXEC=${MPIEXEC_EXECUTABLE}
+    NODEBENCH_SANITIZE=$<BOOL:${NODEBENCH_SANITIZE}> NODEBENCH_CUDA=$<BOOL:${NODEBENCH_HAVE_CUDA}>
+    CMAKE_COMMAND=${CMAKE_COMMAND})
+  foreach(file IN LISTS arg_UNPARSED_ARGUMENTS)
     cmake_path(GET file STEM name)
     add_test(NAME cli.${name}
       COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider
               ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-    set_tests_properties(cli.${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
-      "NODEBENCH_BIN=${PROJECT_BINARY_DIR}/bin;NODEBENCH_SANITIZE=$<BOOL:${NODEBENCH_SANITIZE}>")
-    if(NOT file IN_LIST arg_PARALLEL)
-      set_tests_properties(cli.${name} PROPERTIES RUN_SERIAL ON)
-    endif()
+    # They take longer than the unit tests, which then fill the gaps at the end.
+    set_tests_properties(cli.${name} PROPERTIES
+      TIMEOUT 1200 ENVIRONMENT "${environment}" RUN_SERIAL ${arg_ALONE} COST 10)
   endforeach()
 endfunction()
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -15,9 +16,24 @@ SANITIZED = os.environ.get("NODEBENCH_SANITIZE") == "1"
 FAST = ["--benchmark_min_time=0.001", "--benchmark_repetitions=2"]
 # MPI libraries never free all that they allocate.
 NO_LEAK_CHECK = ["env", "ASAN_OPTIONS=detect_leaks=0"]
+MPIEXEC = os.environ.get("NODEBENCH_MPIEXEC") or "mpiexec"
+OPEN_MPI = "open-mpi" in subprocess.getoutput(shlex.join([MPIEXEC, "--version"]))
 CPUS = sorted(os.sched_getaffinity(0))
 
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
+needs_testbeds = pytest.mark.skipif(
+    os.environ.get("NODEBENCH_TESTBEDS") != "1", reason="needs NODEBENCH_TESTBEDS=1 and root"
+)
+needs_open_mpi = pytest.mark.skipif(not OPEN_MPI, reason="needs Open MPI")
+
+# Tests run side by side, so a thread or a rank that waits must not hold its CPU.
+os.environ |= {"OMP_WAIT_POLICY": "passive", "OMPI_MCA_mpi_yield_when_idle": "1"}
+
+
+def mpirun(ranks):
+    """The launcher of this build's MPI: unbound, and on however few cores there are."""
+    permissions = ["--allow-run-as-root", "--oversubscribe"] if OPEN_MPI else []
+    return [*NO_LEAK_CHECK, MPIEXEC, *permissions, "--bind-to", "none", "-n", ranks]
 
 
 def run(program, *args, status=0, launcher=(), env=None, timeout=300, **options):

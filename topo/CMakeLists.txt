@@ -1,7 +1,7 @@
 add_library(nodebench_topo STATIC
-  activity.cpp affinity.cpp arm_names.cpp buffer.cpp energy.cpp environment.cpp hwloc_topology.cpp
-  id_list.cpp launch.cpp limits.cpp pages.cpp perf_events.cpp placement.cpp placement_flags.cpp
-  provenance.cpp system_file.cpp team.cpp topology.cpp)
+  activity.cpp arm_names.cpp binder.cpp buffer.cpp energy.cpp environment.cpp hwloc_devices.cpp
+  hwloc_topology.cpp id_set.cpp launch.cpp limits.cpp pages.cpp perf_events.cpp placement.cpp
+  placement_flags.cpp provenance.cpp system_file.cpp team.cpp topology.cpp)
 target_link_libraries(nodebench_topo
   PUBLIC nodebench_common
   PRIVATE OpenMP::OpenMP_CXX PkgConfig::hwloc PkgConfig::numa)

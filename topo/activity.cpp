@@ -29,7 +29,7 @@ void read_threads(const fs::path& root, Activity& activity) {
   }
 }
 
-void read_steal(const IdList& cpus, const fs::path& root, Activity& activity) {
+void read_steal(const IdSet& cpus, const fs::path& root, Activity& activity) {
   constexpr std::size_t column = 8;
   const auto ticks_per_second = static_cast<double>(sysconf(_SC_CLK_TCK));
   std::set<std::string> names;
@@ -44,7 +44,7 @@ void read_steal(const IdList& cpus, const fs::path& root, Activity& activity) {
 
 }  // namespace
 
-Activity read_activity(const IdList& cpus, const fs::path& root) {
+Activity read_activity(const IdSet& cpus, const fs::path& root) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   Activity activity{.context_switches = static_cast<double>(usage.ru_nivcsw),

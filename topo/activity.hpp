@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "topo/id_list.hpp"
+#include "topo/id_set.hpp"
 
 namespace nodebench {
 
@@ -16,7 +16,7 @@ struct Activity {
   std::optional<double> steal_seconds{};  ///< that a hypervisor took from the given CPUs
 };
 
-Activity read_activity(const IdList& cpus, const std::filesystem::path& root = "/");
+Activity read_activity(const IdSet& cpus, const std::filesystem::path& root = "/");
 
 /// The calling core's clock rate, from a chain of additions that take a cycle each, so that it
 /// needs neither cpufreq nor hardware counters. Takes about 50 us. Only on x86-64 and aarch64.

@@ -1,8 +1,6 @@
 #include "topo/buffer.hpp"
 
 #include <fmt/core.h>
-#include <numa.h>
-#include <numaif.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -14,22 +12,6 @@
 #include "common/units.hpp"
 
 namespace nodebench {
-namespace {
-
-void bind_memory(void* data, std::size_t bytes, const MemoryPolicy& policy) {
-  const std::unique_ptr<bitmask, decltype(&numa_bitmask_free)> mask(numa_allocate_nodemask(),
-                                                                    numa_bitmask_free);
-  for (const int node : policy.nodes) numa_bitmask_setbit(mask.get(), node);
-  int mode = MPOL_PREFERRED;  // without nodes, this means local
-  if (policy.kind == MemoryPolicy::Kind::bind) mode = MPOL_BIND;
-  if (policy.kind == MemoryPolicy::Kind::interleave) mode = MPOL_INTERLEAVE;
-  if (mbind(data, bytes, mode, mask->maskp, mask->size + 1, 0) != 0) {
-    throw std::runtime_error(fmt::format("cannot place memory as {}: {}; leave --mem out",
-                                         to_string(policy), std::strerror(errno)));
-  }
-}
-
-}  // namespace
 
 bool uses_huge_pages(std::size_t bytes, const Placement& placement, int sharers) {
   if (placement.pages != Pages::automatic) return placement.pages == Pages::huge;
@@ -58,7 +40,11 @@ Buffer::Buffer(std::size_t bytes, const Placement& placement, int sharers)
   }
   // A refusal needs no error: the share of huge pages is measured afterwards.
   madvise(data_, usable, huge_ ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-  if (placement.bind_memory) bind_memory(data_, usable, placement.memory);
+  if (!placement.bind_memory) return;
+  if (const int error = placement.binder.bind_memory(data_, usable, placement.memory)) {
+    throw std::runtime_error(fmt::format("cannot place memory as {}: {}; leave --mem out",
+                                         to_string(placement.memory), std::strerror(error)));
+  }
 }
 
 void Buffer::Unmap::operator()(void* mapping) const { munmap(mapping, bytes); }

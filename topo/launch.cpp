@@ -5,21 +5,20 @@
 
 #include <memory>
 
-#include "topo/affinity.hpp"
 #include "topo/limits.hpp"
 
 namespace nodebench {
 namespace {
 
-/// Nothing where the system call is denied or missing.
+/// Nothing where the system call is denied or missing. hwloc would report `preferred` as `bind`.
 std::optional<MemoryPolicy> inherited_policy() {
   const std::unique_ptr<bitmask, decltype(&numa_bitmask_free)> mask(numa_allocate_nodemask(),
                                                                     numa_bitmask_free);
   int mode = 0;
   if (get_mempolicy(&mode, mask->maskp, mask->size + 1, nullptr, 0) != 0) return {};
-  IdList nodes;
+  IdSet nodes;
   for (unsigned node = 0; node < mask->size; ++node) {
-    if (numa_bitmask_isbitset(mask.get(), node) != 0) nodes.push_back(static_cast<int>(node));
+    if (numa_bitmask_isbitset(mask.get(), node) != 0) nodes.insert(static_cast<int>(node));
   }
   if (nodes.empty()) return MemoryPolicy{};
   constexpr int weighted_interleave = 6;  // Linux 6.9; older headers lack the name
@@ -35,22 +34,12 @@ std::optional<int> positive(std::optional<int> value) { return value > 0 ? value
 
 }  // namespace
 
-std::string to_string(const MemoryPolicy& policy) {
-  const std::string nodes = format_id_list(policy.nodes);
-  if (policy.kind == MemoryPolicy::Kind::bind) return "bind:" + nodes;
-  if (policy.kind == MemoryPolicy::Kind::interleave) return "interleave:" + nodes;
-  if (policy.kind == MemoryPolicy::Kind::preferred) return "preferred:" + nodes;
-  return "local";
-}
-
 Launch current_launch(const Topology& topology) {
-  IdList cpus = cpus_at_start();
-  std::erase_if(cpus, [&](int id) { return !contains(topology.allowed_cpus, id); });
   const std::optional<MemoryPolicy> policy = inherited_policy();
-  return {.cpus = cpus,
+  return {.cpus = cpus_at_start() & topology.allowed_cpus,
           .nodes = topology.allowed_nodes,
           .memory = policy.value_or(MemoryPolicy{}),
-          .can_bind_memory = policy && mbind(nullptr, 0, MPOL_DEFAULT, nullptr, 0, 0) == 0,
+          .can_bind_memory = policy && topology.binder.can_bind_memory(),
           .omp_threads = positive(environment_number("OMP_NUM_THREADS")),
           .slurm_cpus_per_task = positive(environment_number("SLURM_CPUS_PER_TASK")),
           .address_space = address_space_left(),

@@ -5,7 +5,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
 
 namespace nodebench {
 
@@ -13,6 +17,38 @@ std::vector<PerfEvent> hardware_events() {
   return {{"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
           {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
           {"cache_misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES}};
+}
+
+PerfEvent perf_event_named(const std::string& name) {
+  constexpr auto hardware = PERF_TYPE_HARDWARE;
+  constexpr auto software = PERF_TYPE_SOFTWARE;
+  const std::vector<PerfEvent> known{
+      {"cycles", hardware, PERF_COUNT_HW_CPU_CYCLES},
+      {"cpu-cycles", hardware, PERF_COUNT_HW_CPU_CYCLES},
+      {"ref-cycles", hardware, PERF_COUNT_HW_REF_CPU_CYCLES},
+      {"instructions", hardware, PERF_COUNT_HW_INSTRUCTIONS},
+      {"branches", hardware, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
+      {"branch-instructions", hardware, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
+      {"branch-misses", hardware, PERF_COUNT_HW_BRANCH_MISSES},
+      {"cache-references", hardware, PERF_COUNT_HW_CACHE_REFERENCES},
+      {"cache-misses", hardware, PERF_COUNT_HW_CACHE_MISSES},
+      {"stalled-cycles-frontend", hardware, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND},
+      {"stalled-cycles-backend", hardware, PERF_COUNT_HW_STALLED_CYCLES_BACKEND},
+      {"task-clock", software, PERF_COUNT_SW_TASK_CLOCK},
+      {"page-faults", software, PERF_COUNT_SW_PAGE_FAULTS}};
+  std::string plain = lower_case(name);
+  std::ranges::replace(plain, '_', '-');
+  for (const std::string_view prefix : {"perf::", "perf-count-hw-", "perf-count-sw-"}) {
+    if (plain.starts_with(prefix)) plain.erase(0, prefix.size());
+  }
+  const auto event = std::ranges::find(known, plain, &PerfEvent::name);
+  if (event != known.end()) return {name, event->type, event->config};
+  std::vector<std::string> names(known.size());
+  std::ranges::transform(known, names.begin(), &PerfEvent::name);
+  throw UsageError(fmt::format(
+      "'{}' is not an event that every CPU has, so results could not be compared by it; count it "
+      "with `perf stat`, or choose from {}",
+      name, fmt::join(names, ", ")));
 }
 
 PerfCounters::PerfCounters(const std::vector<PerfEvent>& events) {

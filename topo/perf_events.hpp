@@ -17,6 +17,10 @@ struct PerfEvent {
 /// cycles, instructions and cache_misses.
 std::vector<PerfEvent> hardware_events();
 
+/// One of the kernel's generic events, by any name that libpfm has for it, such as "CYCLES" or
+/// "perf::PERF_COUNT_HW_BRANCH_MISSES". Its counter keeps that name. Throws UsageError.
+PerfEvent perf_event_named(const std::string& name);
+
 /// Counts in user space, on the calling thread and on all that it starts later.
 class PerfCounters {
  public:

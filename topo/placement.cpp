@@ -13,26 +13,25 @@ using Kind = MemoryPolicy::Kind;
 
 constexpr const char* more_cpus = "give the task more with `srun -c N` or `mpirun --bind-to none`";
 
-void require_within(const IdList& wanted, const IdList& valid, const char* flag, const char* what) {
-  IdList outside = wanted;
-  std::erase_if(outside, [&](int id) { return contains(valid, id); });
+void require_within(const IdSet& wanted, const IdSet& valid, const char* flag, const char* what) {
+  const IdSet outside = wanted - valid;
   if (!outside.empty()) {
     throw UsageError(fmt::format("{}: {} {} is not available to this process; valid: {}", flag,
-                                 what, format_id_list(outside), format_id_list(valid)));
+                                 what, format_ids(outside), format_ids(valid)));
   }
 }
 
-std::vector<Cpu> in_hardware_order(const Topology& topology, const IdList& ids) {
+std::vector<Cpu> in_hardware_order(const Topology& topology, const IdSet& ids) {
   std::vector<Cpu> cpus = topology.cpus;
-  std::erase_if(cpus, [&](const Cpu& cpu) { return !contains(ids, cpu.id); });
+  std::erase_if(cpus, [&](const Cpu& cpu) { return !ids.contains(cpu.id); });
   return cpus;
 }
 
 void warn_of_mask(const Topology& topology, const Launch& launch, std::vector<Warning>& warnings) {
-  const int allowed = static_cast<int>(launch.cpus.size());
+  const int allowed = launch.cpus.size();
   const int cores = topology.count_cores(launch.cpus);
-  IdList all;
-  for (const Cpu& cpu : topology.cpus) all.push_back(cpu.id);
+  IdSet all;
+  for (const Cpu& cpu : topology.cpus) all.insert(cpu.id);
   const int all_cores = topology.count_cores(all);
   // Tasks that share a host are each meant to have a part of it.
   if (cores < all_cores && launch.task.on_this_host == 1) {
@@ -40,7 +39,7 @@ void warn_of_mask(const Topology& topology, const Launch& launch, std::vector<Wa
         {"partial_mask",
          fmt::format("this process may use {} of the node's {} cores (CPUs {}), so the figures "
                      "describe only that part; if that is not meant, {}",
-                     cores, all_cores, format_id_list(launch.cpus), more_cpus)});
+                     cores, all_cores, format_ids(launch.cpus), more_cpus)});
   }
   // With --hint=nomultithread too, Slurm gives a task as many CPUs as it asked for.
   if (launch.slurm_cpus_per_task > allowed) {
@@ -84,13 +83,13 @@ int count_threads(int cores, int cpus, const Launch& launch, const PlacementOpti
 }
 
 /// Takes one CPU at a time, always from the parts of the machine that have the fewest so far.
-IdList choose_cpus(const Topology& topology, const IdList& usable, int threads,
+IdList choose_cpus(const Topology& topology, const IdSet& usable, int threads,
                    const PlacementOptions& options) {
   std::vector<Cpu> left = in_hardware_order(topology, usable);
   if (threads == 1) {  // the figure of one core is that of the most powerful kind
     for (const CoreKind& kind : topology.core_kinds) {
       std::ranges::stable_partition(left,
-                                    [&](const Cpu& cpu) { return contains(kind.cpus, cpu.id); });
+                                    [&](const Cpu& cpu) { return kind.cpus.contains(cpu.id); });
     }
   }
   std::map<int, int> on_core;
@@ -102,14 +101,14 @@ IdList choose_cpus(const Topology& topology, const IdList& usable, int threads,
       return std::tuple(options.smt ? 0 : on_core[cpu.core], 0, 0, 0);
     return std::tuple(on_core[cpu.core], on_node[cpu.node], on_package[cpu.package], on_l3[cpu.l3]);
   };
-  IdList chosen;
+  IdSet chosen;
   for (int thread = 0; thread < threads; ++thread) {
     const auto next = std::ranges::min_element(left, {}, load);
     ++on_core[next->core];
     ++on_l3[next->l3];
     ++on_node[next->node];
     ++on_package[next->package];
-    chosen.push_back(next->id);
+    chosen.insert(next->id);
     left.erase(next);
   }
   // Threads with neighbouring numbers share data, so they get neighbouring CPUs.
@@ -118,35 +117,44 @@ IdList choose_cpus(const Topology& topology, const IdList& usable, int threads,
   return ordered;
 }
 
+/// Without memory of its own, a CPU is served by the nearest of the `host` nodes.
+IdSet nodes_serving(const Topology& topology, int cpu, const IdSet& host) {
+  std::map<int, IdSet> by_distance;
+  for (const NumaNode& own : topology.nodes) {
+    if (!own.cpus.contains(cpu)) continue;
+    for (const auto& [node, distance] : own.distances) {
+      if (host.contains(node)) by_distance[distance].insert(node);
+    }
+  }
+  return by_distance.empty() ? host : by_distance.begin()->second;
+}
+
 void place_memory(const Topology& topology, const Launch& launch, const PlacementOptions& options,
                   Placement& placement) {
   const bool bounded = launch.memory.kind == Kind::bind || launch.memory.kind == Kind::interleave;
-  IdList valid;
-  IdList host;
+  IdSet valid;
+  IdSet host;
   for (const NumaNode& node : topology.nodes) {
-    if (node.bytes == 0 || !contains(bounded ? launch.memory.nodes : launch.nodes, node.id))
+    if (node.bytes == 0 || !(bounded ? launch.memory.nodes : launch.nodes).contains(node.id))
       continue;
-    valid.push_back(node.id);
-    if (node.is_host_memory()) host.push_back(node.id);
+    valid.insert(node.id);
+    if (node.is_host_memory()) host.insert(node.id);
   }
   if (host.empty()) host = valid;
 
   placement.bind_memory = options.memory.has_value();
   placement.memory = options.memory.value_or(launch.memory);
   if (placement.memory.kind == Kind::interleave && placement.memory.nodes.empty()) {
-    placement.memory.nodes = sorted_unique(host);
+    placement.memory.nodes = host;
   }
-  IdList expected = placement.memory.nodes;
+  placement.memory_nodes = placement.memory.nodes;
   for (const int id : placement.cpus) {
     const int node = topology.cpu(id).node;
-    const bool own = contains(launch.nodes, node);
+    const bool own = launch.nodes.contains(node);
     if (placement.pinned) placement.thread_nodes.push_back(own ? node : -1);
     if (placement.memory.kind != Kind::local) continue;
-    // Without memory of its own, a CPU is served by whichever node the kernel finds nearest.
-    const IdList serving = own ? IdList{node} : host;
-    expected.insert(expected.end(), serving.begin(), serving.end());
+    placement.memory_nodes |= own ? IdSet{node} : nodes_serving(topology, id, host);
   }
-  placement.memory_nodes = sorted_unique(expected);
   if (options.memory) require_within(placement.memory_nodes, valid, "--mem", "NUMA node");
 
   if (launch.can_bind_memory) return;
@@ -161,38 +169,37 @@ void place_memory(const Topology& topology, const Launch& launch, const Placemen
 }  // namespace
 
 Placement place(const Topology& topology, const Launch& launch, const PlacementOptions& options) {
-  const IdList usable = options.cpus.value_or(launch.cpus);
+  const IdSet usable = options.cpus.value_or(launch.cpus);
   require_within(usable, launch.cpus, "--cpus", "CPU");
   if (usable.empty()) throw std::runtime_error("hwloc knows none of this process's CPUs");
 
   Placement placement{.pinned = options.pin != Pin::none,
                       .pages = options.pages,
-                      .huge_page_bytes = topology.huge_page_bytes};
+                      .huge_page_bytes = topology.huge_page_bytes,
+                      .binder = topology.binder};
   warn_of_mask(topology, launch, placement.warnings);
-  placement.threads = count_threads(topology.count_cores(usable), static_cast<int>(usable.size()),
-                                    launch, options, placement.warnings);
+  placement.threads = count_threads(topology.count_cores(usable), usable.size(), launch, options,
+                                    placement.warnings);
   placement.cpus =
-      placement.pinned ? choose_cpus(topology, usable, placement.threads, options) : usable;
+      placement.pinned ? choose_cpus(topology, usable, placement.threads, options) : usable.list();
   place_memory(topology, launch, options, placement);
   return placement;
 }
 
-IdList share_of_mask(const Topology& topology, const IdList& mask, int index, int sharers) {
-  if (static_cast<int>(mask.size()) < sharers) return mask;
+IdSet share_of_mask(const Topology& topology, const IdSet& mask, int index, int sharers) {
+  if (mask.size() < sharers) return mask;
   const bool by_core = topology.count_cores(mask) >= sharers;
-  std::vector<IdList> units;
+  std::vector<IdSet> units;
   int last_core = -1;
   for (const Cpu& cpu : in_hardware_order(topology, mask)) {
     if (!by_core || cpu.core != last_core) units.emplace_back();
-    units.back().push_back(cpu.id);
+    units.back().insert(cpu.id);
     last_core = cpu.core;
   }
   const auto start = [&](std::size_t sharer) { return units.size() * sharer / sharers; };
-  IdList share;
-  for (std::size_t unit = start(index); unit < start(index + 1); ++unit) {
-    share.insert(share.end(), units[unit].begin(), units[unit].end());
-  }
-  return sorted_unique(share);
+  IdSet share;
+  for (std::size_t unit = start(index); unit < start(index + 1); ++unit) share |= units[unit];
+  return share;
 }
 
 }  // namespace nodebench

@@ -15,7 +15,7 @@ enum class Pages { automatic, huge, small };
 
 struct PlacementOptions {
   std::optional<int> threads{};
-  std::optional<IdList> cpus{};
+  std::optional<IdSet> cpus{};
   Pin pin = Pin::spread;
   bool smt = false;
   std::optional<MemoryPolicy> memory{};  ///< `interleave` without nodes: over all host memory
@@ -30,10 +30,11 @@ struct Placement {
   IdList thread_nodes{};  ///< pinned: the node that thread t fills by first touch, or -1
   MemoryPolicy memory{};
   bool bind_memory = false;  ///< asked for by --mem; otherwise `memory` is inherited
-  IdList memory_nodes{};     ///< where the pages are expected
+  IdSet memory_nodes{};      ///< where the pages are expected
   Pages pages = Pages::automatic;
   std::uint64_t huge_page_bytes = 0;
   std::vector<Warning> warnings{};
+  Binder binder{};
 };
 
 /// A pure function of its arguments. Throws UsageError for a request outside `launch`.
@@ -41,6 +42,6 @@ Placement place(const Topology& topology, const Launch& launch, const PlacementO
 
 /// Where `sharers` ranks were left with the same `mask`, the part of it that is number `index`'s:
 /// whole cores if there are enough, in runs of neighbours. All of it if there are too few CPUs.
-IdList share_of_mask(const Topology& topology, const IdList& mask, int index, int sharers);
+IdSet share_of_mask(const Topology& topology, const IdSet& mask, int index, int sharers);
 
 }  // namespace nodebench

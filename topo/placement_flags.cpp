@@ -14,14 +14,14 @@ MemoryPolicy parse_memory(std::string_view text) {
   if (word == "local") return {};
   if (word == "interleave") return {Kind::interleave};
   try {
-    return {Kind::bind, parse_id_list(text)};
+    return {Kind::bind, parse_id_set(text)};
   } catch (const UsageError&) {
     throw UsageError(fmt::format("'{}' is not local, interleave or NUMA nodes such as 0-1", text));
   }
 }
 
 std::string memory_key(const MemoryPolicy& policy) {
-  if (policy.kind == Kind::bind) return format_id_list(policy.nodes);
+  if (policy.kind == Kind::bind) return format_ids(policy.nodes);
   return policy.kind == Kind::interleave ? "interleave" : "local";
 }
 
@@ -32,7 +32,7 @@ Flags placement_flags(PlacementOptions& options, std::vector<int>& threads) {
       list_flag("--threads", "N[,N...]", "Default: OMP_NUM_THREADS, else one per allowed core",
                 threads, integer_in(1, 4096)),
       value_flag("--cpus", "LIST", "OS CPU numbers, as `taskset -c` takes them", options.cpus,
-                 parse_id_list),
+                 parse_id_set),
       value_flag(
           "--pin", "spread|compact|none", "spread (default) covers NUMA nodes and L3 evenly",
           options.pin,
@@ -48,7 +48,7 @@ Flags placement_flags(PlacementOptions& options, std::vector<int>& threads) {
 std::string placement_keys(const PlacementOptions& options) {
   std::string keys;
   if (options.threads) keys += fmt::format("/threads:{}", *options.threads);
-  if (options.cpus) keys += "/cpus:" + format_id_list(*options.cpus);
+  if (options.cpus) keys += "/cpus:" + format_ids(*options.cpus);
   if (options.pin != Pin::spread) keys += options.pin == Pin::none ? "/pin:none" : "/pin:compact";
   if (options.smt) keys += "/smt:on";
   if (options.memory) keys += "/mem:" + memory_key(*options.memory);

@@ -46,7 +46,25 @@ Json describe_caches(const Topology& topology) {
   return caches;
 }
 
-Json governor(const IdList& cpus, const fs::path& cpu_folder) {
+/// In the order of the nodes; null where the firmware gives none.
+Json describe_distances(const Topology& topology, const NumaNode& from) {
+  Json distances;
+  for (const NumaNode& to : topology.nodes) {
+    const auto rated = from.distances.find(to.id);
+    if (rated == from.distances.end()) return {};
+    distances.push_back(rated->second);
+  }
+  return distances;
+}
+
+Json describe_device(const Topology& topology, const PciDevice& device) {
+  return {{"bus_id", device.bus_id},
+          {"model", device.model},
+          {"numa_node", or_null(topology.node_of(device.cpus))},
+          {"cpus", format_ids(device.cpus)}};
+}
+
+Json governor(const IdSet& cpus, const fs::path& cpu_folder) {
   std::set<std::string> names;
   for (const int cpu : cpus) {
     const auto name = read_text(cpu_folder / fmt::format("cpu{}/cpufreq/scaling_governor", cpu));
@@ -90,14 +108,22 @@ Json describe_hardware(const Topology& topology) {
   for (const CoreKind& kind : topology.core_kinds) {
     kinds.push_back({{"name", kind.name},
                      {"cores", topology.count_cores(kind.cpus)},
-                     {"cpus", format_id_list(kind.cpus)}});
+                     {"cpus", format_ids(kind.cpus)}});
   }
   Json nodes = Json::array();
   for (const NumaNode& node : topology.nodes) {
     nodes.push_back({{"id", node.id},
                      {"bytes", node.bytes},
-                     {"cpus", format_id_list(node.cpus)},
-                     {"kind", node.kind}});
+                     {"cpus", format_ids(node.cpus)},
+                     {"kind", node.kind},
+                     {"distances", describe_distances(topology, node)}});
+  }
+  Json gpus = Json::array();
+  for (const Gpu& gpu : topology.gpus) gpus.push_back(describe_device(topology, gpu));
+  Json adapters = Json::array();
+  for (const Adapter& adapter : topology.adapters) {
+    adapters.push_back(describe_device(topology, adapter));
+    adapters.back()["names"] = adapter.names;
   }
   return {{"cpu_model", topology.cpu_model},
           {"packages", packages.size()},
@@ -106,10 +132,12 @@ Json describe_hardware(const Topology& topology) {
           {"threads_per_core", smt},
           {"core_kinds", kinds},
           {"caches", describe_caches(topology)},
-          {"numa_nodes", nodes}};
+          {"numa_nodes", nodes},
+          {"gpus", gpus},
+          {"network_adapters", adapters}};
 }
 
-Json describe_system(const IdList& cpus, const fs::path& root) {
+Json describe_system(const IdSet& cpus, const fs::path& root) {
   utsname names{};
   uname(&names);
   const fs::path cpu_folder = root / "sys/devices/system/cpu";
@@ -155,8 +183,8 @@ Json describe_launch(const Launch& launch) {
           {"tasks", launch.task.count},
           {"slurm_job", or_null(environment_text("SLURM_JOB_ID"))},
           {"slurm_node", or_null(environment_text("SLURMD_NODENAME"))},
-          {"cpus", format_id_list(launch.cpus)},
-          {"memory_nodes", format_id_list(launch.nodes)},
+          {"cpus", format_ids(launch.cpus)},
+          {"memory_nodes", format_ids(launch.nodes)},
           {"memory_policy", launch.can_bind_memory ? to_string(launch.memory) : "unbound"}};
 }
 
@@ -165,15 +193,15 @@ Json describe_placement(const Placement& placement) {
           {"pinned", placement.pinned},
           {"cpus", placement.cpus},
           {"memory_policy", to_string(placement.memory)},
-          {"memory_nodes", placement.memory_nodes}};
+          {"memory_nodes", placement.memory_nodes.list()}};
 }
 
 Json describe_provenance(const Topology& topology, const Launch& launch) {
   Json provenance{{"machine", describe_hardware(topology)}};
-  if (topology.live) provenance["system"] = describe_system(launch.cpus);
+  if (topology.live()) provenance["system"] = describe_system(launch.cpus);
   provenance["software"] = describe_software();
   provenance["launch"] = describe_launch(launch);
-  if (topology.live) provenance["environment"] = recorded_environment(environ);
+  if (topology.live()) provenance["environment"] = recorded_environment(environ);
   return provenance;
 }
 

@@ -10,12 +10,12 @@ namespace nodebench {
 // The parts of context.nodebench that say where a result comes from. What the machine does not
 // tell is null.
 
-/// CPU model, cores, SMT, caches and NUMA nodes.
+/// CPU model, cores, SMT, caches, NUMA nodes, GPUs and network adapters.
 Json describe_hardware(const Topology& topology);
 
 /// Governor, turbo, huge pages, kernel, limits and load, as they apply to `cpus`. `root` is where
 /// /proc and /sys are found.
-Json describe_system(const IdList& cpus, const std::filesystem::path& root = "/");
+Json describe_system(const IdSet& cpus, const std::filesystem::path& root = "/");
 
 /// Compiler, flags and library versions.
 Json describe_software();

@@ -9,7 +9,6 @@
 #include <exception>
 #include <stdexcept>
 
-#include "topo/affinity.hpp"
 #include "topo/false_sharing.hpp"
 
 namespace nodebench {
@@ -30,16 +29,18 @@ struct alignas(longest_line_bytes) Note {
 }  // namespace
 
 Team::Team(Placement placement)
-    : placement_(std::move(placement)), callers_cpus_(thread_cpus()), seen_cpus_(size()) {
+    : placement_(std::move(placement)),
+      callers_cpus_(placement_.binder.thread_cpus()),
+      seen_cpus_(size()) {
   omp_set_dynamic(0);
 }
 
 // The mask was valid a moment ago, and a destructor could do nothing about a refusal.
-Team::~Team() { static_cast<void>(bind_thread(callers_cpus_)); }
+Team::~Team() { static_cast<void>(placement_.binder.bind_thread(callers_cpus_)); }
 
 double Team::run(const Body& body) {
   const auto cpus_of = [this](int thread) {
-    return placement_.pinned ? IdList{placement_.cpus[thread]} : placement_.cpus;
+    return placement_.pinned ? IdSet{placement_.cpus[thread]} : IdSet(placement_.cpus);
   };
   std::vector<Note> notes(size());
   int started = 0;
@@ -50,7 +51,7 @@ double Team::run(const Body& body) {
     if (omp_get_num_threads() == size()) {
       // Bound in every region, since OpenMP may hand a number to another thread.
       Note& note = notes[thread];
-      note.bind_error = bind_thread(cpus_of(thread));
+      note.bind_error = placement_.binder.bind_thread(cpus_of(thread));
       note.first_cpu = sched_getcpu();
       barrier();
       note.start = Clock::now();
@@ -72,19 +73,19 @@ double Team::run(const Body& body) {
   Clock::time_point stop = notes[0].stop;
   for (int thread = 0; thread < size(); ++thread) {
     const Note& note = notes[thread];
-    const IdList cpus = cpus_of(thread);
     if (note.error) std::rethrow_exception(note.error);
     if (note.bind_error != 0 && placement_.pinned) {
       throw std::runtime_error(fmt::format("cannot pin thread {} to CPU {}: {}; try --pin none",
-                                           thread, cpus[0], std::strerror(note.bind_error)));
+                                           thread, placement_.cpus[thread],
+                                           std::strerror(note.bind_error)));
     }
     for (const int cpu : {note.first_cpu, note.last_cpu}) {
-      if (placement_.pinned && cpu != cpus[0]) {
+      if (placement_.pinned && cpu != placement_.cpus[thread]) {
         throw std::runtime_error(fmt::format(
             "thread {} was pinned to CPU {} but ran on {}; something else changes our affinity",
-            thread, cpus[0], cpu));
+            thread, placement_.cpus[thread], cpu));
       }
-      if (!contains(seen_cpus_[thread], cpu)) seen_cpus_[thread].push_back(cpu);
+      if (cpu >= 0) seen_cpus_[thread].insert(cpu);
     }
     start = std::min(start, note.start);
     stop = std::max(stop, note.stop);

@@ -30,12 +30,12 @@ class Team {
   static void barrier();
 
   /// For each thread, the CPUs that it was seen on at the start or end of a `run`.
-  const std::vector<IdList>& seen_cpus() const { return seen_cpus_; }
+  const std::vector<IdSet>& seen_cpus() const { return seen_cpus_; }
 
  private:
   Placement placement_;
-  IdList callers_cpus_;
-  std::vector<IdList> seen_cpus_;
+  IdSet callers_cpus_;
+  std::vector<IdSet> seen_cpus_;
 };
 
 }  // namespace nodebench

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 #include <stdexcept>
 
@@ -15,7 +16,7 @@ const Cpu& Topology::cpu(int id) const {
   return *found;
 }
 
-int Topology::count_cores(const IdList& ids) const {
+int Topology::count_cores(const IdSet& ids) const {
   std::set<int> cores;
   for (const int id : ids) cores.insert(cpu(id).core);
   return static_cast<int>(cores.size());
@@ -23,17 +24,17 @@ int Topology::count_cores(const IdList& ids) const {
 
 std::uint64_t Topology::cache_bytes(int cpu, int level) const {
   for (const Cache& cache : caches) {
-    if (cache.level == level && contains(cache.cpus, cpu)) return cache.bytes;
+    if (cache.level == level && cache.cpus.contains(cpu)) return cache.bytes;
   }
   return 0;
 }
 
-std::uint64_t Topology::last_level_cache_bytes(const IdList& ids) const {
+std::uint64_t Topology::last_level_cache_bytes(const IdSet& ids) const {
   std::set<const Cache*> in_use;
   for (const int id : ids) {
     const Cache* outermost = nullptr;
     for (const Cache& cache : caches) {
-      if (contains(cache.cpus, id) && (!outermost || cache.level > outermost->level)) {
+      if (cache.cpus.contains(id) && (!outermost || cache.level > outermost->level)) {
         outermost = &cache;
       }
     }
@@ -48,8 +49,38 @@ int Topology::line_bytes() const {
   int longest = 0;
   for (const Cache& cache : caches) longest = std::max(longest, cache.line_bytes);
   // Arm firmware often describes no caches, but the processor itself knows its line.
-  if (longest == 0 && live) longest = static_cast<int>(sysconf(_SC_LEVEL1_DCACHE_LINESIZE));
+  if (longest == 0 && live()) longest = static_cast<int>(sysconf(_SC_LEVEL1_DCACHE_LINESIZE));
   return longest > 0 ? longest : 64;
+}
+
+std::optional<int> Topology::node_of(const IdSet& ids) const {
+  std::set<int> filled;
+  for (const int id : ids) filled.insert(cpu(id).node);
+  if (filled.size() != 1 || filled.contains(-1)) return {};
+  return *filled.begin();
+}
+
+int Topology::distance(int cpu, const IdSet& local) const {
+  if (local.empty() || local.contains(cpu)) return 0;
+  int least = std::numeric_limits<int>::max();
+  for (const NumaNode& from : nodes) {
+    if (!from.cpus.contains(cpu)) continue;
+    for (const NumaNode& to : nodes) {
+      const auto rated = from.distances.find(to.id);
+      // HBM, CXL and GPU memory are attached to whole sockets, and would join all their nodes.
+      if (rated == from.distances.end() || !from.kind.empty() || !to.kind.empty()) continue;
+      if (to.cpus.intersects(local)) least = std::min(least, rated->second);
+    }
+  }
+  if (least < std::numeric_limits<int>::max()) return least;
+  return this->cpu(cpu).package == this->cpu(local.front()).package ? 1 : 2;
+}
+
+IdSet Topology::nearest_cpus(const IdSet& ids, const IdSet& local) const {
+  if (ids.intersects(local)) return ids & local;
+  std::map<int, IdSet> by_distance;
+  for (const int id : ids) by_distance[distance(id, local)].insert(id);
+  return ids.empty() ? ids : by_distance.begin()->second;
 }
 
 }  // namespace nodebench

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "topo/id_list.hpp"
+#include "topo/binder.hpp"
+#include "topo/id_set.hpp"
 
 namespace nodebench {
 
@@ -22,14 +25,16 @@ struct Cache {
   int level = 0;
   std::uint64_t bytes = 0;
   int line_bytes = 0;
-  IdList cpus{};
+  IdSet cpus{};
 };
 
 struct NumaNode {
   int id = 0;
   std::uint64_t bytes = 0;
-  IdList cpus{};       ///< those nearest to it; HBM, CXL and GPU nodes have some too
+  IdSet cpus{};        ///< those nearest to it; HBM, CXL and GPU nodes have some too
   std::string kind{};  ///< hwloc's subtype: empty, "MCDRAM", "GPUMemory", ...
+  std::map<int, int>
+      distances{};  ///< to each node, as the firmware rates them; empty if it does not
 
   /// Whether host arrays may go here without being asked for.
   bool is_host_memory() const { return bytes > 0 && kind != "GPUMemory"; }
@@ -38,29 +43,71 @@ struct NumaNode {
 /// Like cores of a hybrid processor.
 struct CoreKind {
   std::string name;
-  IdList cpus;
+  IdSet cpus;
+};
+
+/// What tells one processor from another; empty or 0 where the topology does not say.
+struct CpuIdentity {
+  std::string architecture{};  ///< as `uname -m` prints it
+  std::string vendor{};        ///< x86: "AuthenticAMD", "GenuineIntel"
+  int family = 0;              ///< x86
+  int model = 0;               ///< x86
+};
+
+struct PciDevice {
+  std::string bus_id;  ///< as sysfs spells it: "0009:01:00.0"
+  std::string model;   ///< its name, or else its vendor and device number: "15b3:101b"
+  IdSet cpus;          ///< those local to it; all of them where the machine does not tell
+};
+
+/// The sizes are 0 unless the topology is a file from an lstopo that asked CUDA.
+struct Gpu : PciDevice {
+  bool is_nvidia = false;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t l2_bytes = 0;
+  int multiprocessors = 0;
+  std::optional<int> memory_node{};  ///< the NUMA node that its own memory is, as on a GH200
+};
+
+/// A network adapter.
+struct Adapter : PciDevice {
+  std::vector<std::string> names{};  ///< "ib0", "mlx5_0"
+  bool is_fabric = false;            ///< InfiniBand, RoCE, Omni-Path or Slingshot
 };
 
 /// An immutable snapshot of a machine, including CPUs that the launcher has not given us.
 struct Topology {
-  bool live = false;  ///< only this machine's own topology can be bound to
+  Binder binder{};  ///< empty unless it is this machine's own topology
   std::string cpu_model{};
+  CpuIdentity identity{};
   std::vector<Cpu> cpus{};  ///< neighbours in the hardware are neighbours here
   std::vector<Cache> caches{};
   std::vector<NumaNode> nodes{};
   std::vector<CoreKind> core_kinds{};  ///< the most powerful last; empty unless hybrid
-  IdList allowed_cpus{};               ///< what the cpuset cgroup permits
-  IdList allowed_nodes{};
+  std::vector<Gpu> gpus{};             ///< in CUDA's order where that is known, else by PCI address
+  std::vector<Adapter> adapters{};
+  IdSet allowed_cpus{};  ///< what the cpuset cgroup permits
+  IdSet allowed_nodes{};
   std::uint64_t huge_page_bytes = 0;  ///< of transparent huge pages; 0 when they are off
 
+  bool live() const { return static_cast<bool>(binder); }
   const Cpu& cpu(int id) const;
-  int count_cores(const IdList& ids) const;
+  int count_cores(const IdSet& ids) const;
   /// The size of the cache of this level that serves `cpu`; 0 if unknown.
   std::uint64_t cache_bytes(int cpu, int level) const;
   /// The sum of the outermost caches that serve any of `ids`; 0 if unknown.
-  std::uint64_t last_level_cache_bytes(const IdList& ids) const;
+  std::uint64_t last_level_cache_bytes(const IdSet& ids) const;
   /// The longest cache line; 64 if unknown.
   int line_bytes() const;
+
+  /// The NUMA node that all of `ids` fill by first touch, if there is one such.
+  std::optional<int> node_of(const IdSet& ids) const;
+  /// How far `cpu` is from a device or a memory that is local to the CPUs `local`: 0 if it is one
+  /// of them, else by the NUMA distances, else by the socket. Only the order of the values has
+  /// meaning.
+  int distance(int cpu, const IdSet& local) const;
+  /// Those of `ids` at the least such distance.
+  IdSet nearest_cpus(const IdSet& ids, const IdSet& local) const;
 };
 
 Topology live_topology();

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <fstream>
+#include <map>
 #include <stdexcept>
 
 #include "common/task.hpp"
+#include "common/units.hpp"
 #include "harness/cuda/handles.hpp"
 
 namespace nodebench::cuda {
@@ -20,14 +21,6 @@ std::string bus_id_of(int device) {
   std::string id = text.data();
   for (char& c : id) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return id;
-}
-
-std::optional<int> host_node_of(const std::string& bus_id) {
-  int node = -1;
-  if (std::ifstream("/sys/bus/pci/devices/" + bus_id + "/numa_node") >> node && node >= 0) {
-    return node;
-  }
-  return std::nullopt;
 }
 
 std::optional<int> memory_node_of([[maybe_unused]] int device) {
@@ -44,18 +37,18 @@ std::optional<int> memory_node_of([[maybe_unused]] int device) {
   return std::nullopt;
 }
 
-IdList peers_of(int device, int count) {
-  IdList peers;
+IdSet peers_of(int device, int count) {
+  IdSet peers;
   for (int other = 0; other < count; ++other) {
     if (other == device) continue;
     int can = 0;
     check(cudaDeviceCanAccessPeer(&can, device, other), "asking for peer access");
-    if (can != 0) peers.push_back(other);
+    if (can != 0) peers.insert(other);
   }
   return peers;
 }
 
-Device inspect_device(int index, int count) {
+Device inspect_device(int index, int count, const Topology& topology) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "asking for the GPU's properties");
   // These three are no longer among the properties in CUDA 13.
@@ -65,6 +58,8 @@ Device inspect_device(int index, int count) {
     return value;
   };
   const std::string bus_id = bus_id_of(index);
+  const auto listed = std::ranges::find(topology.gpus, bus_id, &Gpu::bus_id);
+  const IdSet local_cpus = listed == topology.gpus.end() ? IdSet{} : listed->cpus;
   return {.index = index,
           .name = properties.name,
           .bus_id = bus_id,
@@ -82,7 +77,8 @@ Device inspect_device(int index, int count) {
           .pages_on_demand = properties.concurrentManagedAccess != 0,
           .coherent = properties.pageableMemoryAccess != 0 &&
                       properties.pageableMemoryAccessUsesHostPageTables != 0,
-          .host_node = host_node_of(bus_id),
+          .local_cpus = local_cpus,
+          .host_node = topology.node_of(local_cpus),
           .memory_node = memory_node_of(index),
           .peers = peers_of(index, count),
           .nvml = Nvml(bus_id)};
@@ -105,10 +101,49 @@ std::string why_none(cudaError_t status, const Gpus& gpus) {
   return "the NVIDIA driver sees no GPU; in a job, ask for one, as with srun --gpus=1";
 }
 
+/// lstopo hides a GPU's memory node by default, so the name must tell too.
+bool is_coherent(const Gpu& gpu) {
+  const auto named = [&](const char* model) { return gpu.model.find(model) != std::string::npos; };
+  return gpu.memory_node || named("GH200") || named("GB200") || named("GB300");
+}
+
 }  // namespace
 
-Gpus find_gpus() {
+std::vector<Device> listed_devices(const Topology& topology) {
+  IdSet all;
+  std::vector<Device> devices;
+  for (const Gpu& gpu : topology.gpus) {
+    if (!gpu.is_nvidia) continue;
+    // What the file does not tell must rule out no case.
+    devices.push_back({.index = all.size(),
+                       .name = gpu.model,
+                       .bus_id = gpu.bus_id,
+                       .multiprocessors = gpu.multiprocessors > 0 ? gpu.multiprocessors : 128,
+                       .fp32_per_fp64 = 1,
+                       .memory_bytes = gpu.memory_bytes > 0 ? gpu.memory_bytes : max_size,
+                       .l2_bytes = gpu.l2_bytes,
+                       .pages_on_demand = true,
+                       .coherent = is_coherent(gpu),
+                       .local_cpus = gpu.cpus,
+                       .host_node = topology.node_of(gpu.cpus),
+                       .memory_node = gpu.memory_node});
+    all.insert(all.size());
+  }
+  for (Device& device : devices) device.peers = all - IdSet{device.index};
+  return devices;
+}
+
+Gpus find_gpus(const Topology& topology) {
   Gpus gpus;
+  if (!topology.live()) {
+    gpus.devices = listed_devices(topology);
+    if (gpus.devices.empty()) {
+      gpus.why_none =
+          "the topology of that machine lists no NVIDIA GPU; if it has one, write the file there "
+          "with lstopo, without --no-io";
+    }
+    return gpus;
+  }
   cudaDriverGetVersion(&gpus.driver_version);
   gpus.runtime_version = CUDART_VERSION;
   int count = 0;
@@ -119,7 +154,7 @@ Gpus find_gpus() {
   }
   try {
     for (int index = 0; index < count; ++index)
-      gpus.devices.push_back(inspect_device(index, count));
+      gpus.devices.push_back(inspect_device(index, count, topology));
   } catch (const std::runtime_error& error) {
     gpus.devices.clear();
     gpus.why_none = error.what();
@@ -131,26 +166,14 @@ std::string format_version(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
-IdList nearest_cpus(const Device& device, const Topology& topology, const IdList& allowed) {
-  IdList near;
-  for (const int cpu : allowed) {
-    if (topology.cpu(cpu).node == device.host_node) near.push_back(cpu);
-  }
-  return near.empty() ? allowed : near;
-}
-
 IdList nearest_devices(const std::vector<Device>& devices, const Topology& topology,
-                       const IdList& cpus) {
-  IdList all;
-  IdList near;
+                       const IdSet& cpus) {
+  std::map<int, IdList> by_distance;
   for (const Device& device : devices) {
-    all.push_back(device.index);
-    if (std::ranges::any_of(cpus,
-                            [&](int cpu) { return topology.cpu(cpu).node == device.host_node; })) {
-      near.push_back(device.index);
-    }
+    const int cpu = topology.nearest_cpus(cpus, device.local_cpus).front();
+    by_distance[topology.distance(cpu, device.local_cpus)].push_back(device.index);
   }
-  return near.empty() ? all : near;
+  return by_distance.empty() ? IdList{} : by_distance.begin()->second;
 }
 
 }  // namespace nodebench::cuda

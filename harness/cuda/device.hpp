@@ -28,11 +28,14 @@ struct Device {
   bool ecc = false;
   bool pages_on_demand = false;      ///< managed memory moves by page faults and prefetches
   bool coherent = false;             ///< it uses the CPU's page tables, as over C2C
-  std::optional<int> host_node{};    ///< the nearest NUMA node of the host
+  IdSet local_cpus{};                ///< empty if the topology does not show this GPU
+  std::optional<int> host_node{};    ///< their NUMA node
   std::optional<int> memory_node{};  ///< the NUMA node that its own memory is, as on a GH200
-  IdList peers{};                    ///< the GPUs whose memory it can access
+  IdSet peers{};                     ///< the GPUs whose memory it can access
   Nvml nvml{};
 
+  /// Whether it is a GPU of this machine, and not only one in a topology.
+  bool is_real() const { return major > 0; }
   double peak_bytes_per_second() const { return 2 * memory_hertz * memory_bus_bits / 8; }
 };
 
@@ -43,17 +46,18 @@ struct Gpus {
   int runtime_version = 0;
 };
 
-/// Creates no context, and does not throw for want of a driver or a GPU.
-Gpus find_gpus();
+/// Those that CUDA finds, or for another machine's topology those that it lists. Creates no
+/// context, and does not throw for want of a driver or a GPU.
+Gpus find_gpus(const Topology& topology);
+
+/// What can be planned of the NVIDIA GPUs in a topology, without CUDA. Nothing can run on them.
+std::vector<Device> listed_devices(const Topology& topology);
 
 /// 12040 as "12.4".
 std::string format_version(int version);
 
-/// Those of `allowed` that are on the GPU's nearest node; all of them if none is, or it is unknown.
-IdList nearest_cpus(const Device& device, const Topology& topology, const IdList& allowed);
-
-/// The GPUs on the NUMA node of any of `cpus`; all of them if there is none.
+/// The GPUs at the least distance from any of `cpus`.
 IdList nearest_devices(const std::vector<Device>& devices, const Topology& topology,
-                       const IdList& cpus);
+                       const IdSet& cpus);
 
 }  // namespace nodebench::cuda

@@ -19,7 +19,7 @@ std::string name_of(const Device& device, const Setup& setup) {
 
 }  // namespace
 
-int nearest_free_device(const Gpus& gpus, const Setup& setup, const IdList& cpus) {
+int nearest_free_device(const Gpus& gpus, const Setup& setup, const IdSet& cpus) {
   World& world = *setup.world;
   std::vector<std::string> all;
   std::vector<std::string> nearest;

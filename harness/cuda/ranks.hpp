@@ -10,7 +10,7 @@
 namespace nodebench::cuda {
 
 /// The index of the GPU that assign_gpus gives this rank, which runs on `cpus`.
-int nearest_free_device(const Gpus& gpus, const Setup& setup, const IdList& cpus);
+int nearest_free_device(const Gpus& gpus, const Setup& setup, const IdSet& cpus);
 
 struct Sharing {
   int gpus = 0;  ///< of all ranks together

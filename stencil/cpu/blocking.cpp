@@ -11,7 +11,7 @@ namespace {
 /// One core's share of a level of cache, or `otherwise` where the topology has no such cache.
 std::uint64_t share_of(const Topology& topology, int cpu, int level, std::uint64_t otherwise) {
   for (const Cache& cache : topology.caches) {
-    if (cache.level != level || cache.bytes == 0 || !contains(cache.cpus, cpu)) continue;
+    if (cache.level != level || cache.bytes == 0 || !cache.cpus.contains(cpu)) continue;
     return cache.bytes / std::max(topology.count_cores(cache.cpus), 1);
   }
   return otherwise;

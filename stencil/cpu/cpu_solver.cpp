@@ -18,9 +18,17 @@ namespace {
 
 int field_count(Operator op) { return copies_of_q(op) + (uses_winds(op) ? 3 : 0); }
 
+/// A plan for another machine may name a target that is not here. Only the padding depends on it.
+template <class T>
+Kernels<T> kernels_of(Order order, const Job& job) {
+  const std::vector<Isa> here = available_isas();
+  const Isa isa = job.setup->isa;
+  return kernels_for<T>(std::ranges::count(here, isa) > 0 ? isa : here.front(), order);
+}
+
 template <class T>
 Shape shape_for(Order order, const Job& job, const Rect& columns) {
-  const int lanes = kernels_for<T>(job.setup->isa).vertical.lanes;
+  const int lanes = kernels_of<T>(order, job).vertical.lanes;
   return field_shape(order, columns, job.extent.nz, sizeof(T), lanes);
 }
 
@@ -62,7 +70,7 @@ class CpuSolver final : public Solver {
       : op_(job.op),
         passes_(passes_of(job.op)),
         part_(job.part()),
-        kernels_(kernels_for<T>(job.setup->isa)),
+        kernels_(kernels_of<T>(order, job)),
         shape_(shape_for<T>(order, job, part_.columns)),
         blocking_(blocking_for(order, job.extent.nz, sizeof(T), job.setup->topology,
                                job.placement.cpus.front())),
@@ -219,7 +227,7 @@ template <class T>
 Footprint footprint_in(Order order, const Job& job, const Rect& columns) {
   const Shape shape = shape_for<T>(order, job, columns);
   const std::uint64_t fields = field_count(job.op) * Fields<T>::bytes_of_one(shape);
-  const std::uint64_t scratch = scratch_bytes(shape, kernels_for<T>(job.setup->isa));
+  const std::uint64_t scratch = scratch_bytes(shape, kernels_of<T>(order, job));
   return {fields,
           field_count(job.op) * resident_bytes(Fields<T>::bytes_of_one(shape), job.placement) +
               resident_bytes(job.placement.threads * scratch, job.placement)};

@@ -8,7 +8,8 @@
 
 // The kernels know no layout. The horizontal ones run along contiguous memory, whichever axis that
 // is. The vertical ones solve a strip of columns that lie side by side, one in each lane; kfirst
-// transposes its columns into such a strip and back.
+// transposes its columns into such a strip and back. Only with the plain loops is a strip of kfirst
+// one column, solved where it lies.
 
 namespace nodebench::stencil::cpu {
 
@@ -114,8 +115,8 @@ template <class T>
 struct Kernels {
   HorizontalKernels<T> horizontal;
   VerticalKernels<T> vertical;
-  Transpose<T> transpose;
-  Transpose<T> add_transposed;
+  Transpose<T> transpose = nullptr;  ///< the plain loops have neither, nor `advect_copy`
+  Transpose<T> add_transposed = nullptr;
 };
 
 template <class T>
@@ -125,11 +126,11 @@ VerticalKernels<T> simd_vertical_kernels(Isa isa);
 template <class T>
 Transpose<T> simd_transpose(Isa isa, bool adds);
 template <class T>
-Kernels<T> plain_kernels();
+Kernels<T> plain_kernels(Order order);
 
 template <class T>
-Kernels<T> kernels_for(Isa isa) {
-  if (isa == Isa::compiler) return plain_kernels<T>();
+Kernels<T> kernels_for(Isa isa, Order order) {
+  if (isa == Isa::compiler) return plain_kernels<T>(order);
   return {simd_horizontal_kernels<T>(isa), simd_vertical_kernels<T>(isa),
           simd_transpose<T>(isa, false), simd_transpose<T>(isa, true)};
 }

@@ -1,5 +1,6 @@
-// The kernels as plain loops, for --isa compiler: the same algorithm, vectorised or not as this
-// build's compiler sees fit.
+// The kernels as plain loops, for --isa compiler: what a modeller's own code would get from each
+// layout, vectorised or not as this build's compiler sees fit. The innermost loop always runs along
+// memory, so ifirst solves a line's worth of columns side by side, and kfirst one after another.
 
 #include <algorithm>
 #include <array>
@@ -9,13 +10,6 @@
 
 namespace nodebench::stencil::cpu {
 namespace {
-
-template <class T>
-constexpr int width = line_bytes / sizeof(T);
-
-/// One level of a strip.
-template <class T>
-using Level = std::array<T, width<T>>;
 
 /// The limited gradient between f[0] and f[s], times the spacing.
 template <class T>
@@ -68,37 +62,37 @@ void advect_runs(const Runs<T>& runs) {
   });
 }
 
-template <class T, bool in_fields>
+template <class T, int width>
 void advect_strip(const Strip<T>& strip, T sigma) {
+  using Level = std::array<T, width>;
   const Index s = strip.stride;
   const Index top = strip.nz - 1;
   const T* f = strip.in;
   const T* w = strip.w;
-  Level<T> flux;
-  Level<T> n{};
-  Level<T> y{};
-  Level<T> z;
-  Level<T> weight;
-  Level<T> y_sum{};
-  Level<T> z_sum{};
+  Level flux;
+  Level n{};
+  Level y{};
+  Level z;
+  Level weight;
+  Level y_sum{};
+  Level z_sum{};
   z.fill(1);
   weight.fill(1);
-  Level<T> wrap_w;
-  std::copy_n(w, width<T>, wrap_w.begin());
-  for (int c = 0; c < width<T>; ++c) flux[c] = w[c] * (f[c] - f[top * s + c]);
-  const Level<T> wrap_flux = flux;
-  const auto apply = [](T& target, T x) { target = (in_fields ? target : 0) - 2 * x; };
+  Level wrap_w;
+  std::copy_n(w, width, wrap_w.begin());
+  for (int c = 0; c < width; ++c) flux[c] = w[c] * (f[c] - f[top * s + c]);
+  const Level wrap_flux = flux;
 
   for (Index k = 0; k < top; ++k) {
-    T* saved = strip.scratch + 3 * k * width<T>;
+    T* saved = strip.scratch + 3 * k * width;
 #pragma omp simd
-    for (int c = 0; c < width<T>; ++c) {
+    for (int c = 0; c < width; ++c) {
       const Index at = k * s + c;
       const T above = w[at + s] * (f[at + s] - f[at]);
       const T inverse = 1 / (sigma + w[at] - w[at + s] - w[at] * n[c]);
       saved[c] = y[c] = (flux[c] + above + w[at] * y[c]) * inverse;
-      saved[c + width<T>] = z[c] = w[at] * z[c] * inverse;
-      saved[c + 2 * width<T>] = n[c] = -w[at + s] * inverse;
+      saved[c + width] = z[c] = w[at] * z[c] * inverse;
+      saved[c + 2 * width] = n[c] = -w[at + s] * inverse;
       y_sum[c] += weight[c] * y[c];
       z_sum[c] += weight[c] * z[c];
       weight[c] *= n[c];
@@ -106,42 +100,43 @@ void advect_strip(const Strip<T>& strip, T sigma) {
     }
   }
 
-  Level<T> x_top;
-  for (int c = 0; c < width<T>; ++c) {
+  Level x_top;
+  for (int c = 0; c < width; ++c) {
     const T below = w[top * s + c];
     x_top[c] =
         (flux[c] + wrap_flux[c] + below * y[c] - wrap_w[c] * y_sum[c]) /
         (sigma + below - wrap_w[c] - below * (z[c] + n[c]) + wrap_w[c] * (z_sum[c] + weight[c]));
-    apply(strip.out[top * s + c], x_top[c]);
+    strip.out[top * s + c] -= 2 * x_top[c];
   }
-  Level<T> x = x_top;
+  Level x = x_top;
   for (Index k = top - 1; k >= 0; --k) {
-    const T* saved = strip.scratch + 3 * k * width<T>;
+    const T* saved = strip.scratch + 3 * k * width;
     T* out = strip.out + k * s;
 #pragma omp simd
-    for (int c = 0; c < width<T>; ++c) {
-      x[c] = saved[c] + saved[c + width<T>] * x_top[c] + saved[c + 2 * width<T>] * x[c];
-      apply(out[c], x[c]);
+    for (int c = 0; c < width; ++c) {
+      x[c] = saved[c] + saved[c + width] * x_top[c] + saved[c + 2 * width] * x[c];
+      out[c] -= 2 * x[c];
     }
   }
 }
 
-template <class T>
+template <class T, int width>
 void diffuse_strip(const Strip<T>& strip, const DiffusionFactors<T>& factors) {
+  using Level = std::array<T, width>;
   const Index s = strip.stride;
   const Index top = strip.nz - 1;
   T* f = strip.out;
-  Level<T> slope;
-  Level<T> y{};
-  Level<T> y_sum{};
-  for (int c = 0; c < width<T>; ++c) slope[c] = f[c] - f[top * s + c];
-  const Level<T> wrap_slope = slope;
+  Level slope;
+  Level y{};
+  Level y_sum{};
+  for (int c = 0; c < width; ++c) slope[c] = f[c] - f[top * s + c];
+  const Level wrap_slope = slope;
 
   for (Index k = 0; k < top; ++k) {
     const auto level = factors.levels[k];
-    T* saved = strip.scratch + k * width<T>;
+    T* saved = strip.scratch + k * width;
 #pragma omp simd
-    for (int c = 0; c < width<T>; ++c) {
+    for (int c = 0; c < width; ++c) {
       const T above = f[(k + 1) * s + c] - f[k * s + c];
       saved[c] = y[c] = (above - slope[c] + y[c]) * level.n;
       y_sum[c] += level.weight * y[c];
@@ -149,45 +144,37 @@ void diffuse_strip(const Strip<T>& strip, const DiffusionFactors<T>& factors) {
     }
   }
 
-  Level<T> x_top;
-  for (int c = 0; c < width<T>; ++c) {
+  Level x_top;
+  for (int c = 0; c < width; ++c) {
     x_top[c] = factors.top * (wrap_slope[c] - slope[c] + y[c] + y_sum[c]);
     f[top * s + c] += 2 * x_top[c];
   }
-  Level<T> x = x_top;
+  Level x = x_top;
   for (Index k = top - 1; k >= 0; --k) {
     const auto level = factors.levels[k];
-    const T* saved = strip.scratch + k * width<T>;
+    const T* saved = strip.scratch + k * width;
 #pragma omp simd
-    for (int c = 0; c < width<T>; ++c) {
+    for (int c = 0; c < width; ++c) {
       x[c] = saved[c] + level.z * x_top[c] + level.n * x[c];
       f[k * s + c] += 2 * x[c];
     }
   }
 }
 
-template <class T, bool adds>
-void transpose(const T* source, Index source_stride, T* target, Index target_stride, int rows,
-               int columns) {
-  for (Index column = 0; column < columns; ++column) {
-    for (Index row = 0; row < rows; ++row) {
-      T& value = target[column * target_stride + row];
-      value = (adds ? value : 0) + source[row * source_stride + column];
-    }
-  }
+template <class T, int width>
+VerticalKernels<T> solves_of() {
+  return {width, width, advect_strip<T, width>, nullptr, diffuse_strip<T, width>};
 }
 
 }  // namespace
 
 template <class T>
-Kernels<T> plain_kernels() {
+Kernels<T> plain_kernels(Order order) {
   return {{diffuse_runs<T>, advect_runs<T>},
-          {width<T>, width<T>, advect_strip<T, true>, advect_strip<T, false>, diffuse_strip<T>},
-          transpose<T, false>,
-          transpose<T, true>};
+          order == Order::ifirst ? solves_of<T, grain<T>>() : solves_of<T, 1>()};
 }
 
-template Kernels<float> plain_kernels();
-template Kernels<double> plain_kernels();
+template Kernels<float> plain_kernels(Order);
+template Kernels<double> plain_kernels(Order);
 
 }  // namespace nodebench::stencil::cpu

@@ -145,6 +145,24 @@ void solve_transposed(const Sweep<T>& work, Index at, int width, Index next) {
   scatter(copy, stride, work.out + at, shape.pitch, levels, width);
 }
 
+/// kfirst with plain loops: each column is solved where it lies.
+template <class T>
+void sweep_each_column(const Sweep<T>& work, const Rect& piece) {
+  horizontal(work, piece);
+  for (int i = piece.i.begin; i < piece.i.end; ++i) {
+    for (int j = piece.j.begin; j < piece.j.end; ++j) {
+      const Index at = work.shape.at(i, j);
+      solve(work, {.in = work.in + at,
+                   .w = work.w + at,
+                   .out = work.out + at,
+                   .stride = 1,
+                   .width = 1,
+                   .nz = work.shape.nz,
+                   .scratch = work.scratch});
+    }
+  }
+}
+
 /// kfirst: a strip of columns is contiguous, so each is finished while it is in the nearest caches.
 template <class T>
 void sweep_columns(const Sweep<T>& work, const Rect& piece) {
@@ -183,7 +201,11 @@ void sweep(const Sweep<T>& work, const Rect& rect) {
         whole.along(slow) = piece.along(slow);
         wrap_halos(work.in, work.shape, whole, other(slow));
       }
-      work.shape.order == Order::ifirst ? sweep_rows(work, piece) : sweep_columns(work, piece);
+      if (work.shape.order == Order::ifirst) {
+        sweep_rows(work, piece);
+      } else {
+        work.kernels.transpose ? sweep_columns(work, piece) : sweep_each_column(work, piece);
+      }
     }
   }
 }

@@ -31,19 +31,13 @@ int mapped_device(const std::vector<int>& mapping, const cuda::Gpus& gpus, const
   return mapping[before];
 }
 
-}  // namespace
+const cuda::Device& nearest_device(const cuda::Gpus& gpus, const Setup& setup) {
+  return gpus.devices[cuda::nearest_free_device(gpus, setup, setup.teams.front().placement.cpus)];
+}
 
-Site find_site(const std::vector<int>& mapping, const Setup& setup) {
-  if (!setup.topology.live) return {"the topology of another machine does not describe its GPUs"};
-  World& world = *setup.world;
-  const cuda::Gpus gpus = cuda::find_gpus();
-  if (auto why = world.first_complaint(gpus.why_none)) return {std::move(why)};
-
-  const IdList& cpus = setup.teams.front().placement.cpus;
-  const cuda::Device& device =
-      gpus.devices[mapping.empty() ? cuda::nearest_free_device(gpus, setup, cpus)
-                                   : mapped_device(mapping, gpus, setup)];
-  const cuda::Sharing sharing = cuda::sharing_of(device, setup);
+/// Creates the GPU's context.
+Site site_at(const cuda::Device& device, const cuda::Gpus& gpus, const cuda::Sharing& sharing,
+             World& world) {
   Site site{.device = device.index,
             .gpus = sharing.gpus,
             .l2_bytes = device.l2_bytes,
@@ -52,7 +46,9 @@ Site find_site(const std::vector<int>& mapping, const Setup& setup) {
   try {
     // Twice, since the contexts that the first round creates take memory themselves.
     for (int round = 0; round < 2; ++round) {
-      world.together([&] { site.free_bytes = cuda::free_bytes(device.index); });
+      world.together([&] {
+        site.free_bytes = device.is_real() ? cuda::free_bytes(device.index) : device.memory_bytes;
+      });
     }
   } catch (const std::runtime_error& error) {
     return {error.what()};
@@ -60,6 +56,33 @@ Site find_site(const std::vector<int>& mapping, const Setup& setup) {
   site.free_bytes /= sharing.ranks_on_mine;
   site.warnings = sharing.warnings;
   return site;
+}
+
+}  // namespace
+
+Site find_site(const std::vector<int>& mapping, const Setup& setup) {
+  const cuda::Gpus gpus = cuda::find_gpus(setup.topology);
+  if (auto why = setup.world->first_complaint(gpus.why_none)) return {std::move(why)};
+  const cuda::Device& device = mapping.empty() ? nearest_device(gpus, setup)
+                                               : gpus.devices[mapped_device(mapping, gpus, setup)];
+  return site_at(device, gpus, cuda::sharing_of(device, setup), *setup.world);
+}
+
+std::optional<Site> find_own_site(const Setup& setup) {
+  World& world = *setup.world;
+  // Tasks that are no ranks cannot agree on their GPUs. And a hundred ranks that would each start
+  // CUDA, only to learn that there are four, would wait long for that.
+  const int tasks = setup.launch.task.on_this_host;
+  const auto cards = std::ranges::count(setup.topology.gpus, true, &Gpu::is_nvidia);
+  const bool too_many = tasks > 1 && (world.size() == 1 || (cards > 0 && tasks > cards));
+  if (world.max(too_many ? 1 : 0) > 0) return {};
+
+  const cuda::Gpus gpus = cuda::find_gpus(setup.topology);
+  if (world.first_complaint(gpus.why_none)) return {};
+  const cuda::Device& device = nearest_device(gpus, setup);
+  const cuda::Sharing sharing = cuda::sharing_of(device, setup);
+  if (sharing.gpus < world.size()) return {};
+  return site_at(device, gpus, sharing, world);
 }
 
 }  // namespace nodebench::stencil::gpu

@@ -13,6 +13,8 @@ Site find_site(const std::vector<int>& /*mapping*/, const Setup& /*setup*/) {
       "without -DNODEBENCH_CUDA=OFF"};
 }
 
+std::optional<Site> find_own_site(const Setup& /*setup*/) { return {}; }
+
 std::unique_ptr<Solver> make_solver(const Job& /*job*/) {
   throw std::logic_error("this build cannot solve on a GPU: it has no CUDA");
 }

@@ -19,6 +19,7 @@ Case placed_at(const Site& site, Case planned, const Job& job) {
         "needs {} on GPU {}, which has {} free for this rank; use a smaller grid or more GPUs",
         format_bytes(needed), site.device, format_bytes(site.free_bytes));
   }
+  planned.in_gpu_memory = true;
   planned.counters["gpus"] = site.gpus;
   planned.counters["gpu_device"] = site.device;
   planned.counters["cache_bytes"] = static_cast<double>(site.l2_bytes * site.gpus);

@@ -26,6 +26,9 @@ struct Site {
 /// Collective. `mapping` is --device-mapping, or empty. Throws UsageError on every rank or on none.
 Site find_site(const std::vector<int>& mapping, const Setup& setup);
 
+/// Collective. Nothing, on every rank, unless each rank has a GPU to itself.
+std::optional<Site> find_own_site(const Setup& setup);
+
 /// The case as it runs at `site`, or skipped with the reason why it cannot.
 Case placed_at(const Site& site, Case planned, const Job& job);
 

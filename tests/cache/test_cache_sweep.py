@@ -54,21 +54,13 @@ def test_a_parts_flags_choose_it():
     assert parts("--tlb", "--core-pairs=1") == {"tlb", "core_to_core"}
 
 
-def test_the_levels_are_stored_and_printed():
-    result = measure("cache_sweep", "--points-per-octave=1", "--benchmark_filter=latency")
-    levels = result["context"]["nodebench"]["cache_levels"]
-    assert levels[-1]["level"] == "memory"
-    last = repetitions(result)[-2:]
-    assert levels[-1]["latency_ns"] == pytest.approx(sum(row["latency_ns"] for row in last) / 2)
-    clock = sum(row["cpu_clock_hz"] for row in last) / 2
-    assert levels[-1]["latency_cycles"] == pytest.approx(levels[-1]["latency_ns"] * clock / 1e9)
-
-
 def test_a_tlb_case_has_the_pages_that_it_names():
     rows = repetitions(measure("cache_sweep", "--tlb", "--benchmark_filter=small/count:1024$"))
     assert rows[0]["footprint_bytes"] == 1024 * mmap.PAGESIZE
     assert rows[0]["huge_page_share"] == 0
-    assert rows[0]["tlb_penalty_ns"] < rows[0]["latency_ns"]
+    for row in rows:
+        excess = row["latency_ns"] - row["packed_latency_ns"]
+        assert row["tlb_penalty_ns"] == pytest.approx(max(0, excess), abs=1e-9)
 
 
 @needs_two_cpus

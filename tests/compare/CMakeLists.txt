@@ -1,7 +1,8 @@
-nodebench_cli_test(test_planted.py
-  PARALLEL test_compare.py test_explain.py test_machines.py test_verdicts.py)
-set_property(TEST cli.test_machines APPEND PROPERTY ENVIRONMENT CMAKE_COMMAND=${CMAKE_COMMAND})
-set_property(TEST cli.test_planted APPEND PROPERTY ENVIRONMENT NODEBENCH_MPIEXEC=${MPIEXEC_EXECUTABLE})
+nodebench_cli_test(test_compare.py test_explain.py test_machines.py)
+if(NODEBENCH_SANITIZE)
+  return()
+endif()
+nodebench_cli_test(test_planted.py test_verdicts.py)
 
 # membw as a Debug build makes it: its own objects take the place of those in the libraries.
 add_executable(unoptimised_membw ${PROJECT_SOURCE_DIR}/membw/main.cpp

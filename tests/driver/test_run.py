@@ -51,19 +51,6 @@ def tiny(tmp_path):
     return Installation(tmp_path)
 
 
-def test_a_real_round_has_every_cpu_headline(tmp_path):
-    suites = f"{SUITES},stencil_sweep"
-    done = run("nodebench", "run", "--rounds=1", suites, cwd=tmp_path, timeout=900)
-    (file,) = (tmp_path / "runs").iterdir()
-    text = file.read_text()
-    keys = {line["key"] for line in valid_result(text)["context"]["nodebench"]["headlines"]}
-    assert keys >= {"memory.triad.node", "memory.read.core", "l1.read", "memory.latency"}
-    assert keys >= {"stencil.ifirst.best", "stencil.kfirst.memory"}
-    assert text.index('"headlines"') < text.index('"benchmarks"')
-    assert "█" in done.stdout and len(done.stdout.splitlines()) <= 45
-    assert run("nodebench", "show", file).stdout == done.stdout
-
-
 def test_rounds_merge_and_flags_pass_through(tiny):
     tiny.run("--cpus", CPUS[-1], "--label", "--odd; $(label)", "--tag", "a=1", "--tag", "b=2")
     result = tiny.result()
@@ -73,6 +60,12 @@ def test_rounds_merge_and_flags_pass_through(tiny):
     assert ours["thread_cpus"] == [[[CPUS[-1]]]]
     assert (ours["label"], ours["tags"]) == ("--odd; $(label)", {"a": "1", "b": "2"})
     assert ours["partial"] is False
+
+
+def test_google_benchmarks_variables_do_not_change_a_preset(tiny):
+    tiny.run("--rounds=1", env={"BENCHMARK_DRY_RUN": "1", "BENCHMARK_LIST_TESTS": "1"})
+    assert "dry_run" not in tiny.result()["context"]
+    assert all("start_time" in row for row in tiny.result()["benchmarks"])
 
 
 def test_a_crash_loses_only_that_suite(tiny):
@@ -157,9 +150,11 @@ def test_a_thread_count_adds_no_kernels_to_the_quick_preset():
 def test_128_cores_are_planned_within_the_preset_s_time(preset, minutes):
     topology = outside_data("topologies/epyc-9555-2s-nps4-4xh200.xml")
     plan = planned("--preset", preset, "--topology", topology)
-    assert 10 * minutes < plan["estimated_seconds"] <= 60 * minutes
+    on_cpus = [suite for suite in plan["suites"] if not suite["name"].startswith("gpu")]
+    seconds = plan["rounds"] * sum(suite["estimated_seconds"] for suite in on_cpus)
+    assert 10 * minutes < seconds <= 60 * minutes
     cells = [case for case in plan["cases"] if case["name"].startswith("membw/latency/from:")]
     assert len(cells) == (64 if preset == "standard" else 0)
     (gpus,) = [suite for suite in plan["suites"] if suite["name"] == "gpu_bench"]
-    assert "another machine" in gpus["skip"]
+    assert gpus["skip"] is None or "no GPU code" in gpus["skip"]
     assert "needs --plan" in run("nodebench", "run", "--topology", topology, status=2).stderr

@@ -13,7 +13,7 @@ class GpuTest : public testing::Test {
     if (gpus.devices.empty()) GTEST_SKIP() << gpus.why_none;
   }
 
-  const cuda::Gpus gpus = cuda::find_gpus();
+  const cuda::Gpus gpus = cuda::find_gpus(live_topology());
 };
 
 }  // namespace nodebench

@@ -1,1 +1,1 @@
-nodebench_cli_test(test_check.py PARALLEL test_fleet.py)
+nodebench_cli_test(test_check.py test_fleet.py)

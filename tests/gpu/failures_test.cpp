@@ -38,7 +38,7 @@ TEST_P(FailingCall, EndsTheCaseWithItsCauseAndLeaksNothing) {
   World world;
   const nodebench::Setup setup = discover_setup({}, world);
   const Plan all =
-      plan({.min = 4 * kib, .max = 4 * kib, .size = 4 * kib, .devices = IdList{0, 1}}, setup);
+      plan({.min = 4 * kib, .max = 4 * kib, .size = 4 * kib, .devices = IdSet{0, 1}}, setup);
   int failures = 0;
   for (const Case& c : all.cases) {
     // The arithmetic is slow on a CPU, and the other GPU's cases are the same.

@@ -1,7 +1,8 @@
 """gpu_bench on the fake runtime, whose copies take the made-up times of fake_cuda.hpp."""
 
 import pytest
-from conftest import FIXTURES, needs_two_cpus, plan, repetitions, run, valid_result, warnings
+from conftest import FIXTURES, needs_two_cpus, outside_data, plan, repetitions, run, valid_result
+from conftest import warnings
 from pytest import approx
 
 FAKE = "../fake/gpu_bench"
@@ -12,6 +13,7 @@ PINNED = "memory:pinned/engine:copy/bytes:65536"
 PCIE4 = 16e9 * 128 / 130 * 16 / 8
 A100 = {"FAKE_CUDA_NODE": "a100x4"}
 GH200 = {"FAKE_CUDA_NODE": "gh200", "FAKE_CUDA_NUMA": "0"}
+FOUR_GPUS = f"--topology={FIXTURES}/topologies/four-gpus.xml"
 NO_PEER = {"FAKE_CUDA_NODE": "no_peer"}
 
 
@@ -180,9 +182,53 @@ def test_the_console_shows_matrices():
     assert "  to GPU 1-3: NVLink x4, 100 GB/s each way" in lines
 
 
+def test_a_topology_file_is_planned_with_its_own_gpus():
+    cases = {case["name"]: case for case in plan("gpu_bench", FOUR_GPUS)}
+    assert cases.keys() == planned().keys()
+    links = [
+        cases[f"gpu/h2d/memory:pinned/engine:copy/bytes:{256 * MIB}/device:{n}"] for n in range(4)
+    ]
+    assert [(case["cpus"], case["memory_nodes"]) for case in links] == [
+        ([4], [1]),
+        ([0], [0]),
+        ([8], [2]),
+        ([12], [3]),
+    ]
+    (triad,) = plan("gpu_bench", FOUR_GPUS, "--size=20GiB", "--benchmark_filter=gpu/triad/device:0")
+    assert "36 GiB may be used" in triad["skip"]
+
+
+def test_without_a_cpu_beside_a_gpu_its_socket_serves():
+    flags = [FOUR_GPUS, "--cpus=0,9", "--benchmark_filter=host_latency.*device:3"]
+    assert plan("gpu_bench", *flags)[0]["cpus"] == [9]
+    assert "NUMA node 3, where GPU 3 is" in run("gpu_bench", "--plan", *flags).stderr
+
+
+@pytest.mark.parametrize(
+    "name, gpus",
+    [
+        ("epyc-9555-2s-nps4-4xh200", 4),
+        ("power9-2s-smt4-4xv100", 4),
+        ("epyc-7401-2s-8numa-4xvega20", 0),
+    ],
+)
+def test_the_nvidia_gpus_of_real_machines_are_planned(name, gpus):
+    topology = outside_data(f"topologies/{name}.xml")
+    cases = plan("nodebench", "run", "--suites=gpu_bench", "--topology", topology)
+    assert sum(case["name"].startswith("gpu/triad/") and not case["skip"] for case in cases) == gpus
+
+
+@pytest.mark.parametrize("flags", [["--devices=0"], ["--devices=0-3", "--benchmark_filter=peer"]])
+def test_without_a_gpu_the_names_are_listed_all_the_same(flags):
+    def listing(node):
+        return run(FAKE, "--benchmark_list_tests", *flags, env={"FAKE_CUDA_NODE": node}).stdout
+
+    assert listing("no_driver") == listing("a100x4")
+    assert "gpu/triad/device:0" in run("gpu_bench", "--benchmark_list_tests").stdout.split()
+
+
 def test_the_numa_matrix_binds_to_each_node():
-    topology = f"--topology={FIXTURES / 'topologies' / 'two-sockets-smt.xml'}"
-    cases = planned("--numa-matrix", topology, "--benchmark_filter=h2d.*device:2/node:")
+    cases = planned("--numa-matrix", FOUR_GPUS, "--benchmark_filter=h2d.*device:2/node:")
     assert [case["memory_nodes"] for case in cases.values()] == [[0], [1], [2], [3]]
     row = rows(measure("h2d.*device:0/node:0", "--numa-matrix"))[
         f"gpu/h2d/{PINNED}/device:0/node:0"

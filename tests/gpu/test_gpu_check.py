@@ -79,7 +79,8 @@ def test_an_earlier_result_is_left_alone(bundle, tmp_path):
     assert "exists" in run(bundle / "gpu-check", "run", tmp_path, status=2).stderr
 
 
-def test_a_whole_run_on_the_fake(bundle, tmp_path):
+@pytest.fixture
+def on_the_fake(bundle, tmp_path):
     """The packed driver and MPI are the real ones. One test is made to fail."""
     copy = shutil.copytree(bundle, tmp_path / "bundle", copy_function=os.symlink)
     (copy / "gpu-check").unlink()
@@ -96,15 +97,20 @@ def test_a_whole_run_on_the_fake(bundle, tmp_path):
         brief,
         "--size=1MiB",
         "--max=4KiB",
-        "--benchmark_filter=gpu/triad",
+        "'--benchmark_filter=gpu/triad|h2d/memory:managed/engine:copy'",
     )
     stand_in(copy / "bin/stencil_sweep", fake / "stencil_sweep", brief, "--min=16", "--max=16")
     mpi_bench = BIN.parent / "tests/interconnect/faulty_mpi_bench"
     stand_in(copy / "bin/mpi_bench", mpi_bench, brief, "--max=8")
     stand_in(copy / "bin/bare_copy", "true")
     stand_in(copy / "gpu_tests/bad_test", "false")
+    stand_in(copy / "bin/membw", BIN / "membw", brief, "--size=1MiB")
+    stand_in(copy / "bin/cache_sweep", BIN / "cache_sweep", brief, "--max=8KiB")
+    return copy / "gpu-check"
 
-    done = run(copy / "gpu-check", "run", tmp_path / "out", "quick", status=1)
+
+def test_a_whole_run_on_the_fake(bundle, on_the_fake, tmp_path):
+    done = run(on_the_fake, "run", tmp_path / "out", "quick", status=1)
     verdicts = done.stdout.split("== in all")[1]
     assert all(
         "bad_test" in line for line in verdicts.splitlines() if "FAILED" in line
@@ -113,5 +119,15 @@ def test_a_whole_run_on_the_fake(bundle, tmp_path):
     assert ("passed: the stencil on two ranks" in verdicts) == (bundle / "mpi").exists()
     text = (tmp_path / "out" / "result.json").read_text()
     names = {row["name"].split("/type")[0] for row in valid_result(text)["benchmarks"]}
-    assert "stencil/gpu" in names
+    assert "stencil/gpu" in names and not [name for name in names if "managed" in name]
     assert f'"{socket.gethostname()}"' not in text and '"/' not in text and "/tmp" not in text
+
+
+def test_a_whole_node_with_managed_memory_when_asked(bundle, on_the_fake, tmp_path):
+    assert {"membw", "cache_sweep"} <= {path.name for path in bundle.glob("bin/*")}
+    done = run(on_the_fake, "node", "--managed", tmp_path / "out")
+    assert "passed: the thread sweep" in done.stdout
+    assert ("passed: mpi_bench on every core" in done.stdout) == (bundle / "mpi").exists()
+    rows = valid_result((tmp_path / "out" / "result.json").read_text())["benchmarks"]
+    assert {"membw", "cache", "stencil", "gpu"} == {row["name"].split("/")[0] for row in rows}
+    assert any("memory:managed" in row["name"] for row in rows)

@@ -1,10 +1,8 @@
 """stencil_sweep --layout gpu as a user runs it: without a GPU, and on the fake runtime."""
 
-import os
-
 import pytest
 
-from conftest import BIN, FIXTURES, NO_LEAK_CHECK, plan, repetitions, run, valid_result, warnings
+from conftest import BIN, FIXTURES, mpirun, plan, repetitions, run, valid_result, warnings
 
 FAKE = "../fake/stencil_sweep"
 GPU = ["--layout", "gpu", "--threads", 1, "--pin", "none"]
@@ -20,16 +18,10 @@ needs_ranks = pytest.mark.skipif(
 )
 
 
-def on(ranks):
-    root = ["--allow-run-as-root"] if os.getuid() == 0 else []
-    flags = "--oversubscribe --bind-to none --mca mpi_yield_when_idle 1".split()
-    return [*NO_LEAK_CHECK, "mpirun", *root, *flags, "-np", ranks]
-
-
 def on_second_rank(setting):
     """Two ranks, of which only the second has this in its environment."""
     script = f'[ "$OMPI_COMM_WORLD_RANK" = 0 ] || export {setting}; exec "$@"'
-    return [*on(2), "sh", "-c", script, "sh"]
+    return [*mpirun(2), "sh", "-c", script, "sh"]
 
 
 def measure(*args, **options):
@@ -92,10 +84,67 @@ def test_a_grid_must_fit_in_the_gpus_free_memory_but_not_in_the_hosts():
 
 
 @needs_fake
-def test_another_machines_plan_does_not_use_this_ones_gpus():
-    topology = FIXTURES / "topologies" / "two-sockets-smt.xml"
-    (case,) = plan(FAKE, *GPU, *SMALL, "--topology", topology)
-    assert "another machine" in case["skip"]
+def test_another_machines_plan_has_its_gpus_and_not_this_ones():
+    topologies = FIXTURES / "topologies"
+    (case,) = plan(FAKE, *GPU, *SMALL, "--topology", topologies / "two-sockets-smt.xml")
+    assert "lists no NVIDIA GPU" in case["skip"]
+    args = [
+        "--sizes=4096,8192",
+        "--benchmark_filter=gpu",
+        "--topology",
+        topologies / "four-gpus.xml",
+    ]
+    fits, too_large = plan("stencil_sweep", *args)
+    assert fits["skip"] is None and "40 GiB free" in too_large["skip"]
+
+
+def layouts(*args, **options):
+    return [case["name"].split("/")[1] for case in plan(FAKE, *SMALL, *args, **options)]
+
+
+@needs_fake
+def test_a_gpu_joins_the_default_layouts_once():
+    result = valid_result(run(FAKE, *SMALL, *ONCE).stdout)
+    assert {row["name"].split("/")[1] for row in repetitions(result)} == {"ifirst", "kfirst", "gpu"}
+    assert layouts("--threads=1,2", "--pin=none") == ["ifirst"] * 2 + ["kfirst"] * 2 + ["gpu"]
+
+
+@needs_fake
+@pytest.mark.parametrize(
+    "args, env",
+    [
+        (["--isa=compiler"], {}),
+        (["--gtbench-output"], {}),
+        (["--layout=kfirst"], {}),
+        ([], {"FAKE_CUDA_NODE": "no_gpu"}),
+        ([], {"FAKE_CUDA_NODE": "no_driver"}),
+    ],
+)
+def test_no_gpu_joins_a_run_about_the_cpu_or_where_there_is_none(args, env):
+    assert "gpu" not in layouts(*args, env=env)
+
+
+@needs_fake
+def test_a_gpu_that_is_there_and_cannot_be_used_is_named():
+    case = plan(FAKE, *SMALL, env={"FAKE_CUDA_FAIL": "cudaMemGetInfo"})[-1]
+    assert case["name"].startswith("stencil/gpu/") and "asking for free" in case["skip"]
+
+
+@needs_ranks
+def test_a_gpu_joins_only_where_each_rank_has_its_own():
+    assert "gpu" in layouts(launcher=mpirun(2))
+    assert "gpu" not in layouts(launcher=mpirun(2), env={"FAKE_CUDA_NODE": "gh200"})
+    assert "gpu" not in layouts(launcher=on_second_rank("FAKE_CUDA_NODE=no_gpu"))
+
+
+@needs_fake
+@pytest.mark.parametrize("preset", ["quick", "standard", "full"])
+def test_nodebench_run_plans_each_case_once(preset):
+    topology = FIXTURES / "topologies" / "four-gpus.xml"
+    flags = ["--suites=stencil_sweep,gpu_stencil", "--preset", preset, "--topology", topology]
+    names = [case["name"] for case in plan("nodebench", "run", *flags)]
+    assert len(names) == len(set(names))
+    assert "stencil/gpu/type:f32/nx:1024/ny:1024/nz:64" in names
 
 
 @needs_fake
@@ -125,14 +174,14 @@ def test_convergence_gives_gtbenchs_errors():
 @needs_ranks
 def test_every_decomposition_gives_the_reference():
     program = "../tests/gpu_stencil/gpu_stencil_test"
-    done = run(program, "--gtest_filter=*EveryDecomposition*", launcher=on(4))
+    done = run(program, "--gtest_filter=*EveryDecomposition*", launcher=mpirun(4))
     assert done.stdout.count("[       OK ]") == 4
 
 
 @needs_ranks
 @pytest.mark.parametrize("mapping, gpus", [([], 3), (["--device-mapping", "1:3:1"], 2)])
 def test_ranks_take_a_gpu_each_unless_mapped_to_one(mapping, gpus):
-    result = measure(*mapping, launcher=on(3))
+    result = measure(*mapping, launcher=mpirun(3))
     row = repetitions(result)[0]
     assert (row["ranks"], row["gpus"]) == (3, gpus)
     assert row["max_error"] == repetitions(measure())[0]["max_error"]
@@ -141,7 +190,7 @@ def test_ranks_take_a_gpu_each_unless_mapped_to_one(mapping, gpus):
 
 @needs_ranks
 def test_ranks_on_one_gpu_share_its_memory():
-    options = {"launcher": on(2), "env": {"FAKE_CUDA_FREE": str(2**30)}}
+    options = {"launcher": mpirun(2), "env": {"FAKE_CUDA_FREE": str(2**30)}}
     args = [*GPU, "--sizes", 1024]
     assert plan(FAKE, *args, **options)[0]["skip"] is None
     assert "512 MiB free" in plan(FAKE, *args, "--device-mapping", "0:0", **options)[0]["skip"]
@@ -149,7 +198,7 @@ def test_ranks_on_one_gpu_share_its_memory():
 
 @needs_ranks
 def test_a_mapping_needs_an_entry_for_each_rank():
-    done = run(FAKE, *GPU, "--device-mapping", "0:1", launcher=on(3), status=2)
+    done = run(FAKE, *GPU, "--device-mapping", "0:1", launcher=mpirun(3), status=2)
     assert "a host has 3 ranks" in done.stderr
 
 

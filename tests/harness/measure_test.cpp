@@ -40,7 +40,8 @@ Case scripted_case(int failing_call) {
 
 TEST(Measure, DerivesRatesFromTheWorkloadsWallTime) {
   World world;
-  const std::vector<Row> rows = measure(scripted_case(0), 3, 0.5, world).rows;
+  const std::vector<Row> rows =
+      measure(scripted_case(0), {.repetitions = 3, .min_time = 0.5}, world).rows;
   ASSERT_EQ(rows.size(), 3U);
   EXPECT_GE(rows[2].iterations, 500);
   EXPECT_DOUBLE_EQ(rows[2].counters.at("bytes_per_second"), 2e9);
@@ -54,7 +55,7 @@ TEST(Measure, AFailureInAnyRepetitionOrInVerificationLeavesOneErrorRow) {
   for (int call = 1; call <= 4; ++call) {
     Case c = scripted_case(call);
     c.iterations = 7;
-    const std::vector<Row> rows = measure(c, 3, 0.5, world).rows;
+    const std::vector<Row> rows = measure(c, {.repetitions = 3, .min_time = 0.5}, world).rows;
     ASSERT_EQ(rows.size(), 1U) << call;
     EXPECT_EQ(rows[0].error, "planted");
     EXPECT_TRUE(rows[0].counters.empty());
@@ -70,7 +71,8 @@ TEST(Inspect, NoticesPagesOnAnotherNode) {
   std::memset(buffer.as<char>(), 1, buffer.size());
 
   placement.memory = {};
-  placement.thread_nodes = placement.memory_nodes = {999};
+  placement.thread_nodes = {999};
+  placement.memory_nodes = {999};
   const Findings findings = inspect(Team(placement), {{&buffer, 0}});
   EXPECT_EQ(findings.counters.at("placed_page_share"), 0);
   EXPECT_THAT(findings.warnings, Contains(Field(&Warning::code, "misplaced_pages")));

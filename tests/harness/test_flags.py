@@ -22,6 +22,7 @@ SUITES = ["membw", "cache_sweep", "stencil_sweep"]
         ("--tag=colour", "KEY=VALUE"),
         ("--benchmark_filter=nothing", "'nothing'"),
         ("--benchmark_filter=(", "regular expression"),
+        ("--skip=(", "regular expression"),
         ("--benchmark_repetitions=0", "'0'"),
         ("--benchmark_min_time=-1", "'-1'"),
         ("--benchmark_format=xml", "'xml'"),
@@ -60,6 +61,11 @@ def test_what_changes_the_work_is_in_the_name(flags, ending):
 def test_a_thread_list_gives_each_count_once():
     cases = plan("membw", "--threads", "3, 1,3", "--pin=none", "--benchmark_filter=dot")
     assert [case["threads"] for case in cases] == [1, 3]
+
+
+def test_a_skipped_case_stays_in_the_plan_with_its_reason():
+    cases = plan("membw", "--benchmark_filter=-stores", "--skip=dot")
+    assert [case["skip"] for case in cases] == [None, "--skip leaves it out"]
 
 
 def test_a_filter_can_exclude():

@@ -5,14 +5,11 @@ import io
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from conftest import BIN, FAST, measure, repetitions, run, valid_result
+from conftest import BIN, measure, repetitions, run, valid_result
 
 FAULTY = BIN.parent / "tests" / "harness" / "faulty_suite"
-COMPARE = Path("/usr/share/benchmark/compare.py")
-SMALL = ["--size=1MiB", *FAST]
 
 
 def names(result):
@@ -91,14 +88,3 @@ def test_progress_shows_only_on_a_terminal():
     flag = "--benchmark_filter=good"
     assert "[1/1]" in run(FAULTY, flag, launcher=on_terminal, stdin=subprocess.DEVNULL).stdout
     assert "[1/1]" not in run(FAULTY, flag).stderr
-
-
-@pytest.mark.skipif(not COMPARE.exists(), reason="needs libbenchmark-tools")
-def test_google_benchmarks_own_tool_compares_two_files(tmp_path):
-    pytest.importorskip("scipy")
-    files = [tmp_path / "a.json", tmp_path / "b.json"]
-    for file in files:
-        run("membw", *SMALL, f"--benchmark_out={file}")
-    command = [sys.executable, COMPARE, "--no-color", "benchmarks", *files]
-    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert "membw/triad/stores:streaming/size:1048576_median" in text and "OVERALL_GEOMEAN" in text

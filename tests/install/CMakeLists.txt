@@ -1,1 +1,1 @@
-nodebench_cli_test(test_install.py)
+nodebench_cli_test(test_install.py test_providing.py UNSANITIZED)

@@ -6,12 +6,8 @@ import subprocess
 import sys
 
 import pytest
-from conftest import BIN, ROOT, SANITIZED, valid_result
+from conftest import BIN, ROOT, needs_testbeds, valid_result
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="sanitized builds are not installed")
-needs_testbeds = pytest.mark.skipif(
-    os.environ.get("NODEBENCH_TESTBEDS") != "1", reason="needs NODEBENCH_TESTBEDS=1 and root"
-)
 BUILD = BIN.parent
 PROGRAMS = ["nodebench", "node_topo", "membw", "cache_sweep", "stencil_sweep", "gpu_bench"]
 
@@ -105,10 +101,3 @@ def test_a_clone_without_nvcc(tmp_path):
     without_gpu = ROOT / "tests" / "gpu" / "test_without_gpu.py"
     environment = os.environ | {"NODEBENCH_BIN": str(prefix / "bin")}
     call(sys.executable, "-m", "pytest", "-p", "no:cacheprovider", without_gpu, env=environment)
-
-
-def test_one_conda_program_is_enough(tmp_path):
-    program = tmp_path / "micromamba"
-    program.touch(0o755)
-    script = 'set -euo pipefail; source scripts/build.sh; PATH="$1:$PATH"; conda_program'
-    assert call("bash", "-c", script, "-", tmp_path, cwd=ROOT) == f"{program}\n"

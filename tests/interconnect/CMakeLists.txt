@@ -14,12 +14,8 @@ if(NODEBENCH_HAVE_CUDA)
   target_link_libraries(interconnect_test PRIVATE fake_cuda)
 endif()
 
-set(files test_mpi_bench test_mpi_devices test_mpi_driver test_mpi_faults test_mpi_testbeds)
-foreach(name IN LISTS files)
-  nodebench_cli_test(${name}.py)
-  set_property(TEST cli.${name} APPEND PROPERTY ENVIRONMENT
-    NODEBENCH_MPIEXEC=${MPIEXEC_EXECUTABLE} NODEBENCH_CUDA=$<BOOL:${NODEBENCH_HAVE_CUDA}>)
-endforeach()
+nodebench_cli_test(test_mpi_bench.py test_mpi_devices.py test_mpi_driver.py test_mpi_faults.py)
+nodebench_cli_test(test_mpi_testbeds.py UNSANITIZED)
 
 # All that the tests of this folder need.
 add_custom_target(interconnect_tests)

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "common/units.hpp"
+#include "interconnect/pattern.hpp"
 #include "results/curve_model.hpp"
 
 namespace nodebench {
@@ -50,6 +51,13 @@ TEST(CurveModel, LeavesOutWhatTheSizesCannotShow) {
   const CurveModel large = model(nothing, mib);
   EXPECT_FALSE(large.startup_seconds);
   EXPECT_FALSE(large.half_bandwidth_bytes);
+}
+
+TEST(Overlap, IsTheShareOfTheTransferThatComputingHid) {
+  EXPECT_EQ(interconnect::overlap_percent(4, 5, 9), 0);
+  EXPECT_EQ(interconnect::overlap_percent(4, 5, 8), 25);
+  EXPECT_EQ(interconnect::overlap_percent(4, 5, 5), 100);
+  EXPECT_EQ(interconnect::overlap_percent(4, 5, 10), 0);
 }
 
 }  // namespace

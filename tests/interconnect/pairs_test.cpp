@@ -12,7 +12,7 @@ namespace {
 using Pairs = std::vector<Pair>;
 
 /// CPUs 0 and 1 are one core, 0 to 3 one L3, 0 to 7 one NUMA node and 0 to 15 one socket.
-Location at(const IdList& cpus, int host = 0) {
+Location at(const IdSet& cpus, int host = 0) {
   static const Topology machine = synthetic_topology("pack:2 numa:2 l3:2(size=32MB) core:2 pu:2");
   return locate(host, machine, cpus);
 }
@@ -118,6 +118,13 @@ TEST(Layout, ShowsUnevenRanks) {
   ranks.insert(ranks.begin() + 3, {"b", {0}});
   const std::string message = warn_of_uneven_ranks(group_by_host(ranks)).value().message;
   EXPECT_NE(message.find("15 on a, 1 on b"), std::string::npos) << message;
+}
+
+TEST(Layout, AHostSpeaksThroughItsFirstRankNearestToTheFabric) {
+  const Layout layout{.hosts = {{"a", {0, 1, 2}}, {"b", {3, 4}}},
+                      .adapter_distances = {32, 0, 0, 0, 0}};
+  EXPECT_EQ(layout.speaker_of(layout.hosts[0]), 1);
+  EXPECT_EQ(layout.speaker_of(layout.hosts[1]), 3);
 }
 
 }  // namespace

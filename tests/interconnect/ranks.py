@@ -1,14 +1,7 @@
 """Starts mpi_bench with the launcher of the MPI that it was built with."""
 
-import os
-import subprocess
+from conftest import BIN, measure, mpirun, repetitions
 
-import pytest
-from conftest import BIN, NO_LEAK_CHECK, measure, repetitions
-
-MPIEXEC = os.environ.get("NODEBENCH_MPIEXEC", "mpiexec")
-VERSION = subprocess.run([MPIEXEC, "--version"], capture_output=True, text=True).stdout
-OPEN_MPI = "open-mpi" in VERSION
 FAULTY = BIN.parent / "tests" / "interconnect" / "faulty_mpi_bench"
 ONE_SIZE = ["--min=1024", "--max=1024"]  # the size that faulty_mpi.cpp spoils
 
@@ -16,17 +9,14 @@ ONE_SIDED = {"put", "put_latency", "get", "get_latency"}
 OF_A_PAIR = {"latency", "bandwidth", "bibandwidth", "overlap"} | ONE_SIDED
 PATTERNS = OF_A_PAIR | set("message_rate barrier allreduce bcast allgather alltoall halo".split())
 
-needs_open_mpi = pytest.mark.skipif(not OPEN_MPI, reason="needs Open MPI")
-
-
-def mpirun(ranks):
-    """Unbound, and on however few cores there are."""
-    permissions = ["--allow-run-as-root", "--oversubscribe"] if OPEN_MPI else []
-    return [*NO_LEAK_CHECK, MPIEXEC, *permissions, "--bind-to", "none", "-n", ranks]
-
 
 def bench(*args, ranks=2, program="mpi_bench", **options):
     return measure(program, *args, **{"launcher": mpirun(ranks)} | options)
+
+
+def scripted(*nanoseconds):
+    """The environment in which a message takes each rank so long, by faulty_mpi.cpp's clock."""
+    return {"MESSAGE_NS": " ".join(map(str, nanoseconds))}
 
 
 def only(*patterns):

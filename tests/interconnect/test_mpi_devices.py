@@ -3,9 +3,9 @@
 import os
 
 import pytest
-from conftest import FAST, SANITIZED, repetitions, run, warnings
-from ranks import FAULTY, ONE_SIDED, ONE_SIZE, PATTERNS, bench, by_pattern, mpirun, only, ours
-from ranks import pattern_of, the_error
+from conftest import FAST, SANITIZED, mpirun, repetitions, run, warnings
+from ranks import FAULTY, ONE_SIDED, ONE_SIZE, PATTERNS, bench, by_pattern, only, ours, pattern_of
+from ranks import the_error
 
 DEVICE = [*ONE_SIZE, "--buffer-location=device"]
 STAGED = [*DEVICE, "--cuda-aware=no"]

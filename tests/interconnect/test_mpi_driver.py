@@ -1,8 +1,8 @@
 """mpi_bench within `nodebench run`."""
 
 import pytest
-from conftest import CPUS, needs_two_cpus, repetitions, run, valid_result
-from ranks import NO_LEAK_CHECK, mpirun, ours
+from conftest import CPUS, NO_LEAK_CHECK, mpirun, needs_two_cpus, repetitions, run, valid_result
+from ranks import ours
 
 RUN = ["run", "--suites=mpi_bench", "--rounds=1"]
 

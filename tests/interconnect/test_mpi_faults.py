@@ -2,14 +2,17 @@
 
 import subprocess
 
-from conftest import FAST, needs_two_cpus, repetitions, run, valid_result, warnings
-from ranks import FAULTY, ONE_SIZE, OPEN_MPI, PATTERNS, bench, by_pattern, mpirun, needs_open_mpi
-from ranks import only, ours, pattern_of, the_error
+import pytest
+from conftest import FAST, OPEN_MPI, mpirun, needs_open_mpi, needs_two_cpus, repetitions, run
+from conftest import valid_result, warnings
+from ranks import FAULTY, ONE_SIZE, PATTERNS, bench, by_pattern, only, ours, pattern_of, scripted
+from ranks import the_error
 
 
 def break_down(fault, rank, out, *flags, ranks=2):
     """Measures at 512 bytes and meets the fault at 1024."""
     command = [*mpirun(ranks), "env", f"FAULT={fault}", f"FAULTY_RANK={rank}", FAULTY, *FAST]
+    command += ["--benchmark_min_time=3x"]
     command += ["--min=512", "--max=1024", f"--benchmark_out={out}", *flags]
     done = subprocess.run(map(str, command), capture_output=True, text=True, timeout=120)
     assert done.returncode != 0
@@ -73,14 +76,22 @@ def test_an_unwritable_output_ends_all_ranks_before_measuring(tmp_path):
     assert done.stdout == ""
 
 
-@needs_two_cpus
+def latency_with(env, size=1024):
+    flags = [f"--min={size}", f"--max={size}", only("latency"), "--benchmark_min_time=100x"]
+    return bench(*flags, program=FAULTY, env=env)
+
+
 def test_rare_long_waits_show_in_the_tail_and_are_pointed_out():
-    stalls = {"FAULT": "stall", "FAULTY_RANK": "1"}
-    flags = [*ONE_SIZE, only("latency"), "--benchmark_min_time=0.1"]
-    result = bench(*flags, program=FAULTY, env=stalls)
+    result = latency_with(scripted(600) | {"FAULT": "stall"})
     row = by_pattern(result)["latency"]
-    assert row["latency_p50_ns"] < row["latency_ns"] < row["latency_p99_ns"]
+    assert (row["latency_p50_ns"], row["latency_p99_ns"]) == (300, 1e6)
+    assert row["latency_ns"] == pytest.approx(0.9 * 300 + 0.1 * 1e6)
     assert "disturbed_ranks" in warnings(result)
+
+
+@needs_two_cpus
+def test_steady_shared_memory_gets_no_warning():
+    assert not {"disturbed_ranks", "on_node_tcp"} & warnings(latency_with(scripted(600), 8)).keys()
 
 
 @needs_open_mpi
@@ -88,7 +99,7 @@ def test_rare_long_waits_show_in_the_tail_and_are_pointed_out():
 def test_tcp_within_a_host_is_pointed_out():
     tcp = {"pml": "ob1", "btl": "self,tcp", "btl_tcp_if_include": "lo"}
     env = {f"OMPI_MCA_{name}": value for name, value in tcp.items()}
-    result = bench("--max=1", only("latency"), env=env)
+    result = latency_with(env | scripted(8000), 8)
     assert "OMPI_MCA_btl" in warnings(result)["on_node_tcp"]
     assert ours(result)["environment"]["OMPI_MCA_btl"] == "self,tcp"
     assert "btl_vader" not in ours(result)["mpi"]["transport"]

@@ -5,15 +5,11 @@ import re
 import tempfile
 
 import pytest
-from conftest import BIN, FAST, ROOT, SANITIZED, needs_two_cpus, repetitions, run, valid_result
-from conftest import warnings
-from ranks import FAULTY, ONE_SIZE, OPEN_MPI, bench, by_pattern, needs_open_mpi, only, ours
-from ranks import the_error
+from conftest import BIN, FAST, OPEN_MPI, ROOT, needs_testbeds, needs_open_mpi, needs_two_cpus
+from conftest import repetitions, run, valid_result, warnings
+from ranks import FAULTY, ONE_SIZE, bench, by_pattern, only, ours, scripted, the_error
 
-pytestmark = pytest.mark.skipif(
-    os.environ.get("NODEBENCH_TESTBEDS") != "1" or SANITIZED,
-    reason="needs NODEBENCH_TESTBEDS=1, root and a build without sanitizers",
-)
+pytestmark = needs_testbeds
 
 TESTBEDS = ROOT / "tests" / "testbeds"
 SRUN = ["srun", "-n", 2, "--mpi=pmix" if OPEN_MPI else "--mpi=pmi2"]
@@ -46,8 +42,11 @@ def test_another_host_is_classed_and_uneven_ranks_are_shown():
 
 @needs_open_mpi
 def test_the_matrix_names_the_one_slowed_host():
-    rates = {"RATE": "100mbit", "SLOW_HOST": "3", "SLOW_RATE": "10mbit"}
-    result = on_cluster("--matrix", "--max=12KiB", HOSTS="4", **rates)
+    """By a scripted clock; benchmarks/slow_links.py slows a real link."""
+    launcher = [TESTBEDS / "cluster.sh", "-x", "MESSAGE_NS"]
+    env = {"LIMIT": "200", "HOSTS": "4"} | scripted(10_000, 10_000, 100_000, 10_000)
+    flags = ["--matrix", "--max=12KiB", "--pin=none", "--benchmark_min_time=2x"]
+    result = bench(*flags, program=FAULTY, launcher=launcher, env=env)
     matrix = ours(result)["mpi"]["matrix"]
     assert [len(matrix[quantity]["links"]) for quantity in ("latency", "bibandwidth")] == [6, 6]
     assert matrix["bibandwidth"]["slow_hosts"] == ["node3"]

@@ -1,1 +1,1 @@
-nodebench_cli_test(test_slurm.py test_experiments.py)
+nodebench_cli_test(test_slurm.py test_experiments.py UNSANITIZED)

@@ -7,11 +7,11 @@ import tempfile
 import time
 
 import pytest
-from conftest import BIN, CPUS, ROOT, SANITIZED
+from conftest import BIN, CPUS, ROOT
 
 needs_slurm = pytest.mark.skipif(
-    os.environ.get("NODEBENCH_TESTBEDS") != "1" or SANITIZED or CPUS[:2] != [0, 1],
-    reason="needs NODEBENCH_TESTBEDS=1, root, CPUs 0 and 1 and a build without sanitizers",
+    os.environ.get("NODEBENCH_TESTBEDS") != "1" or CPUS[:2] != [0, 1],
+    reason="needs NODEBENCH_TESTBEDS=1, root, and CPUs 0 and 1",
 )
 needs_mpi = pytest.mark.skipif(not (BIN / "mpi_bench").exists(), reason="built without MPI")
 
@@ -74,8 +74,6 @@ def cluster(nodes, topology, settings=""):
         "HWLOC_SYNTHETIC": topology,
         "HWLOC_THISSYSTEM": "1",
         "PATH": f"{BIN}:{os.environ['PATH']}",
-        # The nodes share this machine's CPUs, so a rank that waits must not spin.
-        "OMPI_MCA_mpi_yield_when_idle": "1",
         "OMPI_MCA_oob_tcp_if_include": "lo",
         "OMPI_MCA_btl_tcp_if_include": "lo",
     }

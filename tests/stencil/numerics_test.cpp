@@ -7,6 +7,7 @@
 #include <array>
 
 #include "stencil/convergence.hpp"
+#include "stencil/cpu/kernels.hpp"
 #include "stencil/reference.hpp"
 #include "stencil/verify.hpp"
 #include "tests/stencil/bench.hpp"
@@ -117,6 +118,12 @@ TEST_P(StencilKernels, LeaveGtbenchsErrorAfterItsHundredSteps) {
       }
     }
   }
+}
+
+TEST(StencilPlainLoops, SolveEachColumnOfKfirstWhereItLies) {
+  const auto kernels = cpu::kernels_for<float>(Isa::compiler, cpu::Order::kfirst);
+  EXPECT_EQ(kernels.transpose, nullptr);
+  EXPECT_EQ(kernels.vertical.strip_width, 1);
 }
 
 TEST(StencilSolver, ContinuesWhereItStopped) {

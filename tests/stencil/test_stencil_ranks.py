@@ -5,32 +5,23 @@ import re
 
 import pytest
 
-from conftest import NO_LEAK_CHECK, ROOT, measure, plan, repetitions, run
+from conftest import ROOT, measure, mpirun, needs_testbeds, plan, repetitions, run
 
 PROGRAM = "stencil_sweep"
+os.environ["CUDA_VISIBLE_DEVICES"] = ""  # or GPUs would join the layouts
 TESTBEDS = ROOT / "tests" / "testbeds"
 SMALL = ["--domain-size", 25, 19, 8, "--threads", 1, "--pin", "none"]
-needs_testbeds = pytest.mark.skipif(
-    os.environ.get("NODEBENCH_TESTBEDS") != "1", reason="NODEBENCH_TESTBEDS is not 1"
-)
-
-
-def on(ranks):
-    root = ["--allow-run-as-root"] if os.getuid() == 0 else []
-    sharing = ["--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", 1]
-    launcher = [*NO_LEAK_CHECK, "mpirun", *root, *sharing, "-np", ranks]
-    return {"launcher": launcher, "env": {"OMP_WAIT_POLICY": "passive"}}
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 3, 4, 6])
 def test_every_decomposition_gives_the_one_rank_field(ranks):
-    assert run("stencil_ranks_test", **on(ranks)).stdout.count("PASSED") == ranks
+    assert run("stencil_ranks_test", launcher=mpirun(ranks)).stdout.count("PASSED") == ranks
 
 
 @needs_testbeds
 def test_two_hosts_give_the_one_rank_field():
     """Ranks have their neighbours on their own host, on the other, or one on each."""
-    env = {"SLOTS": "3 1", "LIMIT": "280", "OMP_WAIT_POLICY": "passive"}
+    env = {"SLOTS": "3 1", "LIMIT": "280"}
     launcher = [TESTBEDS / "cluster.sh", "-x", "OMP_WAIT_POLICY", "-np", 4]
     assert run("stencil_ranks_test", launcher=launcher, env=env).stdout.count("PASSED") == 4
 
@@ -48,7 +39,7 @@ def test_one_task_of_srun_needs_no_pmi(tmp_path_factory):
 def test_ranks_reach_gtbenchs_error_and_count_their_messages():
     args = "--domain-size 24 40 16 --steps 100 --type f64 --layout ifirst --cart-dims 1 3"
     kinds = ["--exchange", "blocking,overlap,shared", "--threads", 1, "--pin", "none"]
-    rows = repetitions(measure(PROGRAM, *args.split(), *kinds, **on(3)))
+    rows = repetitions(measure(PROGRAM, *args.split(), *kinds, launcher=mpirun(3)))
     assert {row["name"].split("/steps:100")[1] for row in rows} == {
         f"/ranks:3/cart:1x3{exchange}/threads:1/pin:none"
         for exchange in ("", "/exchange:blocking", "/exchange:overlap")
@@ -60,11 +51,11 @@ def test_ranks_reach_gtbenchs_error_and_count_their_messages():
         step_seconds = 24 * 40 * 16 / row["items_per_second"]
         assert min(row["compute_seconds"], row["exchange_seconds"]) > 0
         assert row["compute_seconds"] + row["exchange_seconds"] <= step_seconds * (1 + 1e-6)
-        assert 0 <= row["rank_imbalance"] <= 2
+        assert 0 <= row["rank_imbalance"] <= step_seconds / row["compute_seconds"] - 1 + 1e-6
 
 
 def test_weak_scaling_gives_each_rank_the_size():
-    cases = plan(PROGRAM, *SMALL, "--scaling", "weak", **on(2))
+    cases = plan(PROGRAM, *SMALL, "--scaling", "weak", launcher=mpirun(2))
     assert len(cases) == 2
     assert all("/nx:25/ny:38/nz:8/ranks:2/scaling:weak" in case["name"] for case in cases)
 
@@ -78,22 +69,22 @@ def test_weak_scaling_gives_each_rank_the_size():
     ],
 )
 def test_a_wrong_split_ends_every_rank_with_one_message(args, message):
-    done = run(PROGRAM, *args.split(), status=2, **on(3))
+    done = run(PROGRAM, *args.split(), status=2, launcher=mpirun(3))
     assert done.stderr.count(message) == 1 and not done.stdout
 
 
 def test_the_small_end_of_a_sweep_is_only_skipped():
-    cases = plan(PROGRAM, "--sizes", "8,16", "--layout", "ifirst", **on(3))
+    cases = plan(PROGRAM, "--sizes", "8,16", "--layout", "ifirst", launcher=mpirun(3))
     assert "cannot be split" in cases[0]["skip"] and cases[1]["skip"] is None
 
 
 def test_ranks_on_a_host_share_its_memory():
     """Each rank's half of 1.7 GB would fit the budget, but not both."""
     args = ["--sizes", "512,1024", "--layout", "kfirst", "--max-memory", "1200MB"]
-    fits, too_large = plan(PROGRAM, *args, **on(2))
+    fits, too_large = plan(PROGRAM, *args, launcher=mpirun(2))
     assert fits["skip"] is None and "--max-memory" in too_large["skip"]
 
 
 def test_gtbench_output_is_printed_once():
-    text = run(PROGRAM, *SMALL, "--runs", 1, "--gtbench-output", **on(2)).stdout
+    text = run(PROGRAM, *SMALL, "--runs", 1, "--gtbench-output", launcher=mpirun(2)).stdout
     assert re.findall(r"^Domain size: +(\S+)$", text, re.M) == ["25x19x8"]

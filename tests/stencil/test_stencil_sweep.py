@@ -9,6 +9,7 @@ import pytest
 from conftest import BIN, FAST, SANITIZED, measure, needs_two_cpus, plan, repetitions, run
 
 PROGRAM = "stencil_sweep"
+os.environ["CUDA_VISIBLE_DEVICES"] = ""  # or a GPU would join the layouts
 SMALL = ["--domain-size", 16, 16, 16]
 optimised_only = pytest.mark.skipif(SANITIZED, reason="too large a job under the sanitizers")
 
@@ -24,18 +25,22 @@ def sizes(*args):
 
 def test_the_default_is_float_in_both_layouts():
     assert names("--min", 64, "--max", 8192) == [
-        f"stencil/{layout}/type:f32/nx:{64 << n}/ny:{64 << n}/nz:64"
+        f"stencil/{layout}/type:f32/nx:{n}/ny:{n}/nz:64"
         for layout in ("ifirst", "kfirst")
-        for n in range(8)
+        for n in (64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096, 6144, 8192)
     ]
 
 
 @pytest.mark.parametrize(
     "args, expected",
     [
-        ("--min 30 --max 70 --nz 5", [(30, 30, 5), (32, 32, 5), (64, 64, 5), (70, 70, 5)]),
-        ("--sweep vertical --nx 9 --ny 7 --max 32", [(9, 7, 16), (9, 7, 32)]),
-        ("--sweep cube --max 64 --points-per-octave 2", [(32,) * 3, (44,) * 3, (64,) * 3]),
+        (
+            "--min 30 --max 70 --nz 5",
+            [(30, 30, 5), (32, 32, 5), (48, 48, 5), (64, 64, 5), (70, 70, 5)],
+        ),
+        ("--sweep vertical --nx 9 --ny 7 --max 32", [(9, 7, 16), (9, 7, 24), (9, 7, 32)]),
+        ("--sweep cube --max 64 --points-per-octave 1", [(32,) * 3, (64,) * 3]),
+        ("--min 128 --max 256 --points-per-octave 4", [(n, n, 64) for n in range(128, 257, 32)]),
         ("--sizes 257,255,256,255", [(n, n, 64) for n in (255, 256, 257)]),
         ("--min 3 --max 4", [(3, 3, 64), (4, 4, 64)]),
         ("--min 4096", [(4096, 4096, 64)]),

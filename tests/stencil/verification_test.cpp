@@ -49,7 +49,7 @@ Row measure_with(const Fault& fault) {
                  return make_workload(std::make_unique<FaultySolver>(std::move(real), fault), job,
                                       true);
                }};
-  return measure(c, 1, 0.001, job.world()).rows.front();
+  return measure(c, {.repetitions = 1, .min_time = 0.001}, job.world()).rows.front();
 }
 
 void corrupt(Field& field, int at_i, int at_j, double by) {

@@ -6,7 +6,6 @@
 
 #include "common/units.hpp"
 #include "tests/support.hpp"
-#include "topo/affinity.hpp"
 #include "topo/buffer.hpp"
 #include "topo/pages.hpp"
 #include "topo/team.hpp"
@@ -27,7 +26,7 @@ class Live : public testing::Test {
 };
 
 TEST_F(Live, ThreadsRunWhereTheyArePlacedAndTheCallerIsReleased) {
-  const IdList before = thread_cpus();
+  const IdSet before = topology.binder.thread_cpus();
   {
     Team team(placed({}));
     IdList seen(team.size());
@@ -35,14 +34,21 @@ TEST_F(Live, ThreadsRunWhereTheyArePlacedAndTheCallerIsReleased) {
     EXPECT_EQ(seen, team.placement().cpus);
     EXPECT_THAT(team.seen_cpus().back(), ElementsAre(seen.back()));
   }
-  EXPECT_EQ(thread_cpus(), before);
+  EXPECT_EQ(topology.binder.thread_cpus(), before);
 }
 
 TEST_F(Live, AThreadThatIsMovedFailsTheRun) {
   if (launch.cpus.size() < 2) GTEST_SKIP() << "needs two CPUs";
-  Team team(placed({.cpus = IdList{launch.cpus[0]}}));
-  const auto move = [&](int /*thread*/) { ASSERT_EQ(bind_thread({launch.cpus[1]}), 0); };
+  Team team(placed({.cpus = IdSet{launch.cpus.front()}}));
+  const auto move = [&](int /*thread*/) {
+    ASSERT_EQ(topology.binder.bind_thread({launch.cpus.list()[1]}), 0);
+  };
   EXPECT_THAT([&] { team.run(move); }, ThrowsMessage<std::runtime_error>(HasSubstr("but ran on")));
+}
+
+TEST(Team, RefusesTheTopologyOfAnotherMachine) {
+  const Topology other = synthetic_topology("core:2 pu:1");
+  EXPECT_THROW(Team{place(other, unrestricted_launch(other), {})}, std::logic_error);
 }
 
 TEST_F(Live, AnExceptionLeavesTheRegionSafely) {

@@ -26,16 +26,14 @@ Machine random_machine() {
       synthetic_topology(fmt::format("pack:{} numa:{} l3:{} core:{} pu:{}", between(1, 3),
                                      between(1, 3), between(1, 3), between(1, 4), between(1, 3)))};
   machine.launch = unrestricted_launch(machine.topology);
-  IdList& mask = machine.launch.cpus;
-  const int kept = *rc::gen::elementOf(mask);
+  IdSet& mask = machine.launch.cpus;
+  const int kept = *rc::gen::elementOf(mask.list());
   const int density = between(1, 4);
-  std::erase_if(mask, [&](int id) { return id != kept && between(1, 4) > density; });
+  mask = mask.where([&](int id) { return id == kept || between(1, 4) <= density; });
   return machine;
 }
 
-int random_threads(const Machine& machine) {
-  return between(1, static_cast<int>(machine.launch.cpus.size()));
-}
+int random_threads(const Machine& machine) { return between(1, machine.launch.cpus.size()); }
 
 RC_GTEST_PROP(Placement, UsesDistinctCpusOfTheMaskAndCoresBeforeSiblings, ()) {
   const Machine machine = random_machine();
@@ -44,11 +42,11 @@ RC_GTEST_PROP(Placement, UsesDistinctCpusOfTheMaskAndCoresBeforeSiblings, ()) {
   const Pin pin = *rc::gen::arbitrary<bool>() ? Pin::spread : Pin::compact;
   const Placement placement = place(topology, launch, {.threads = threads, .pin = pin});
 
-  const IdList cpus = sorted_unique(placement.cpus);
-  RC_ASSERT(static_cast<int>(cpus.size()) == threads);
+  const IdSet cpus = placement.cpus;
+  RC_ASSERT(cpus.size() == threads);
   RC_ASSERT(std::ranges::includes(launch.cpus, cpus));
   RC_ASSERT(topology.count_cores(cpus) == std::min(threads, topology.count_cores(launch.cpus)));
-  RC_ASSERT(placement.memory_nodes == sorted_unique(placement.thread_nodes));
+  RC_ASSERT(placement.memory_nodes.list() == IdSet(placement.thread_nodes).list());
 }
 
 RC_GTEST_PROP(Placement, SpreadLeavesNoIdleCoreInAnEmptierDomain, ()) {
@@ -79,12 +77,12 @@ RC_GTEST_PROP(Placement, SharesOfAMaskPartitionIt, ()) {
   const int sharers = random_threads(machine);
   IdList all;
   for (int index = 0; index < sharers; ++index) {
-    const IdList share = share_of_mask(machine.topology, machine.launch.cpus, index, sharers);
+    const IdSet share = share_of_mask(machine.topology, machine.launch.cpus, index, sharers);
     RC_ASSERT(!share.empty());
     all.insert(all.end(), share.begin(), share.end());
   }
   std::ranges::sort(all);
-  RC_ASSERT(all == machine.launch.cpus);
+  RC_ASSERT(all == machine.launch.cpus.list());
 }
 
 }  // namespace

@@ -22,17 +22,17 @@ class TwoSockets : public testing::Test {
 
 auto warns(const char* code) { return Contains(Field(&Warning::code, code)); }
 
-TEST(IdLists, ReadAndWriteAsTaskset) {
-  EXPECT_THAT(parse_id_list("8, 0-2,2,10-14:2"), ElementsAre(0, 1, 2, 8, 10, 12, 14));
-  EXPECT_EQ(format_id_list({8, 0, 1, 2, 10, 11}), "0-2,8,10-11");
+TEST(IdSets, ReadAndWriteAsTaskset) {
+  EXPECT_THAT(parse_id_set("8, 0-2,2,10-14:2"), ElementsAre(0, 1, 2, 8, 10, 12, 14));
+  EXPECT_EQ(format_ids({8, 0, 1, 2, 10, 11}), "0-2,8,10-11");
   for (const char* text : {"-1", "3-1", "1-", "a", "0-3:0", "1:2", "0-99999999999", ","}) {
-    EXPECT_THAT([&] { parse_id_list(text); }, refused_with(text));
+    EXPECT_THAT([&] { parse_id_set(text); }, refused_with(text));
   }
 }
 
 TEST_F(TwoSockets, DefaultIsOneThreadOnEachCore) {
   const Placement placement = placed({});
-  EXPECT_EQ(format_id_list(placement.cpus), "0-15");
+  EXPECT_EQ(format_ids(placement.cpus), "0-15");
   EXPECT_THAT(placement.memory_nodes, ElementsAre(0, 1, 2, 3));
   EXPECT_THAT(placement.warnings, IsEmpty());
   EXPECT_EQ(placed({.smt = true}).threads, 32);
@@ -67,7 +67,7 @@ TEST_F(TwoSockets, TheLaunchersMaskIsTheBound) {
   launch.cpus = {5, 13};
   EXPECT_THAT(placed({}).memory_nodes, ElementsAre(1, 3));
   EXPECT_THAT(placed({}).warnings, warns("partial_mask"));
-  EXPECT_THAT([&] { placed({.cpus = IdList{4, 5}}); }, refused_with("CPU 4 is not available"));
+  EXPECT_THAT([&] { placed({.cpus = IdSet{4, 5}}); }, refused_with("CPU 4 is not available"));
 }
 
 TEST_F(TwoSockets, TheLaunchersMemoryPolicyIsTheBound) {
@@ -82,8 +82,8 @@ TEST_F(TwoSockets, TheLaunchersMemoryPolicyIsTheBound) {
 TEST_F(TwoSockets, GpuMemoryIsUsedOnlyWhenAskedFor) {
   topology.nodes.push_back({9, 1U << 30, {0, 16}, "GPUMemory"});
   topology.nodes.push_back({10, 0, {0, 16}});
-  launch.nodes.insert(launch.nodes.end(), {9, 10});
-  EXPECT_EQ(format_id_list(placed({.memory = MemoryPolicy{Kind::interleave}}).memory_nodes), "0-3");
+  launch.nodes |= {9, 10};
+  EXPECT_EQ(format_ids(placed({.memory = MemoryPolicy{Kind::interleave}}).memory_nodes), "0-3");
   EXPECT_THAT(placed({.memory = MemoryPolicy{Kind::bind, {9}}}).memory_nodes, ElementsAre(9));
   EXPECT_THROW(placed({.memory = MemoryPolicy{Kind::bind, {10}}}), UsageError);
 }
@@ -94,9 +94,39 @@ TEST_F(TwoSockets, OneThreadTakesTheMostPowerfulKindOfCore) {
 }
 
 TEST_F(TwoSockets, RanksDivideAMaskByWholeCores) {
-  EXPECT_EQ(format_id_list(share_of_mask(topology, launch.cpus, 1, 2)), "8-15,24-31");
+  EXPECT_EQ(format_ids(share_of_mask(topology, launch.cpus, 1, 2)), "8-15,24-31");
   EXPECT_THAT(share_of_mask(topology, {0, 16}, 1, 2), ElementsAre(16));
   EXPECT_THAT(share_of_mask(topology, {0, 16}, 2, 3), ElementsAre(0, 16));
+}
+
+/// The same CPUs, with NUMA distances, a GPU on each node and InfiniBand on the last.
+class FourGpus : public testing::Test {
+ protected:
+  Topology topology = xml_topology(NODEBENCH_FIXTURES "/topologies/four-gpus.xml");
+  Launch launch = unrestricted_launch(topology);
+};
+
+TEST_F(FourGpus, AreListedInCudasOrderWithoutTheConsole) {
+  ASSERT_EQ(topology.gpus.size(), 4U);
+  EXPECT_EQ(topology.gpus[0].bus_id, "0000:41:00.0");
+  EXPECT_EQ(topology.node_of(topology.gpus[0].cpus), 1);
+  EXPECT_EQ(topology.gpus[0].memory_bytes, std::uint64_t{40} << 30);
+  EXPECT_THAT(topology.adapters,
+              ElementsAre(Field(&Adapter::is_fabric, false), Field(&Adapter::is_fabric, true)));
+}
+
+TEST_F(FourGpus, TheNearestCpusAreLocalOrElseOnTheNearestNode) {
+  const IdSet& local = topology.gpus[3].cpus;
+  EXPECT_THAT(topology.nearest_cpus({0, 9, 13}, local), ElementsAre(13));
+  EXPECT_THAT(topology.nearest_cpus({0, 5, 9, 10}, local), ElementsAre(9, 10));
+  for (NumaNode& node : topology.nodes) node.distances.clear();
+  EXPECT_THAT(topology.nearest_cpus({0, 5, 9, 10}, local), ElementsAre(9, 10));
+  EXPECT_THAT(topology.nearest_cpus({0, 5}, {}), ElementsAre(0, 5));
+}
+
+TEST_F(FourGpus, ACpuWithoutMemoryIsServedByTheNearestNode) {
+  launch.nodes = {0, 1, 2};
+  EXPECT_THAT(place(topology, launch, {.cpus = IdSet{12}}).memory_nodes, ElementsAre(2));
 }
 
 }  // namespace

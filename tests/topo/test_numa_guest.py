@@ -1,17 +1,13 @@
 """Where pages really land, in an emulated machine with nodes 0 and 1 and a CPU-less node 2."""
 
-import os
 import re
 import shutil
 import subprocess
 
 import pytest
-from conftest import BIN, FAST, ROOT, SANITIZED, repetitions, valid_result
+from conftest import BIN, FAST, ROOT, needs_testbeds, repetitions, valid_result
 
-pytestmark = pytest.mark.skipif(
-    os.environ.get("NODEBENCH_TESTBEDS") != "1" or SANITIZED,
-    reason="needs NODEBENCH_TESTBEDS=1 and a build without sanitizers",
-)
+pytestmark = needs_testbeds
 
 TRIAD = "membw --size=4MiB --benchmark_filter=triad/stores:regular"
 STENCIL = "stencil_sweep --domain-size 64 128 16"
@@ -57,6 +53,12 @@ def test_pages_land_where_they_belong(results, command):
     shares = [row.get(f"node{node}_page_share", 0) for node in range(3)]
     assert shares == pytest.approx(RUNS[command], abs=0.05)
     assert row["placed_page_share"] > 0.95
+
+
+def test_the_firmwares_distances_are_recorded(results):
+    nodes = results[TRIAD]["context"]["nodebench"]["machine"]["numa_nodes"]
+    order = [node["id"] for node in nodes]
+    assert dict(zip(order, nodes[order.index(0)]["distances"])) == {0: 10, 1: 21, 2: 30}
 
 
 def test_threads_were_seen_on_their_own_cores(results):

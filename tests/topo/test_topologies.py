@@ -29,7 +29,7 @@ def machine(name):
 @pytest.mark.parametrize("name", MACHINES)
 def test_every_suite_plans_for_a_real_machine(name):
     cores, cache, nodes = MACHINES[name]
-    (triad,) = plan("membw", machine(name), TRIAD)
+    (triad,) = plan("membw", machine(name), "--benchmark_filter=triad/stores:regular")
     assert len(set(triad["cpus"])) == cores
     assert triad["memory_nodes"] == nodes
     assert triad["footprint_bytes"] >= 3 * 4 * cache * MIB
@@ -70,6 +70,50 @@ def test_a_cpuset_with_holes_is_kept():
 def test_kinds_of_core_are_reported():
     node = strict_json(run("node_topo", "--json", machine("raptorlake-i7-1370p-hybrid")).stdout)
     assert [kind["cores"] for kind in node["machine"]["core_kinds"]] == [8, 6]
+
+
+def described(*flags):
+    return strict_json(run("node_topo", "--json", *flags).stdout)
+
+
+def test_gpus_adapters_and_distances_are_recorded_without_their_serial_numbers():
+    topology = f"--topology={FIXTURES}/topologies/four-gpus.xml"
+    node = described(topology)["machine"]
+    assert [(gpu["bus_id"], gpu["numa_node"]) for gpu in node["gpus"]][:2] == [
+        ("0000:41:00.0", 1),
+        ("0000:01:00.0", 0),
+    ]
+    assert [(one["names"], one["numa_node"]) for one in node["network_adapters"]] == [
+        (["eno1"], 0),
+        (["ib0", "mlx5_0"], 3),
+    ]
+    assert node["numa_nodes"][2]["distances"] == [32, 32, 10, 12]
+    text = run("node_topo", topology).stdout
+    assert "A100" in text and "ib0 mlx5_0" in text and "02:00:00" not in text + str(node)
+
+
+@pytest.mark.parametrize(
+    "name, isas",
+    [
+        ("epyc-7401-2s-8numa-4xvega20", "avx2 sse4"),
+        ("epyc-9555-2s-nps4-4xh200", "avx512 avx2 sse4"),
+        ("epyc-9v33x-azure-hbv4-vm", "avx512 avx2 sse4"),
+        ("grace-gh200-72c-no-caches", "sve2 sve neon"),
+        ("knl-7250-snc4-flat-mcdram", "avx2 sse4"),
+        ("power9-2s-smt4-4xv100", ""),
+        ("raptorlake-i7-1370p-hybrid", "avx2 sse4"),
+    ],
+)
+def test_a_plan_has_that_machines_simd_targets(name, isas):
+    isas = [*isas.split(), "compiler"]
+    software = described(machine(name))["software"]
+    assert (software["isa"], software["available_isas"]) == (isas[0], isas)
+    flops = plan(
+        "membw", machine(name), "--peak-flops", "--benchmark_filter=^membw/flops(/isa.*)?$"
+    )
+    assert [case["name"].partition("/isa:")[2] for case in flops] == ["", *isas[1:-1]]
+    assert plan("stencil_sweep", machine(name), f"--isa={isas[0]}")[0]["skip"] is None
+    assert isas[0] in run("membw", "--plan", machine(name), "--isa=mmx", status=2).stderr
 
 
 def test_node_topo_prints_the_placement_of_its_flags():

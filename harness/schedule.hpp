@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "harness/measure.hpp"
+
+namespace nodebench {
+
+/// Gets each Measurement as it is finished. An error row takes the place of all its case's rows.
+using Record = std::function<void(const Measurement&)>;
+
+/// Measures the cases that are not skipped, one after another or, with `interleave`, their
+/// repetitions in a random order. Collective. Rank 0 shows the progress.
+void measure_all(const std::vector<Case>& cases, const Effort& effort, bool interleave,
+                 World& world, const Record& record);
+
+}  // namespace nodebench

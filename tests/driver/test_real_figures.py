@@ -1,0 +1,27 @@
+"""What is derived from the shape of really measured curves, so these have the machine alone."""
+
+import pytest
+from conftest import measure, repetitions, run, valid_result
+
+
+def test_a_real_round_has_every_cpu_headline(tmp_path):
+    suites = "--suites=membw,cache_sweep,stencil_sweep"
+    done = run("nodebench", "run", "--rounds=1", suites, cwd=tmp_path, timeout=900)
+    (file,) = (tmp_path / "runs").iterdir()
+    text = file.read_text()
+    keys = {line["key"] for line in valid_result(text)["context"]["nodebench"]["headlines"]}
+    assert keys >= {"memory.triad.node", "memory.read.core", "l1.read", "memory.latency"}
+    assert keys >= {"stencil.ifirst.best", "stencil.kfirst.memory"}
+    assert text.index('"headlines"') < text.index('"benchmarks"')
+    assert "█" in done.stdout and len(done.stdout.splitlines()) <= 45
+    assert run("nodebench", "show", file).stdout == done.stdout
+
+
+def test_the_levels_are_stored_and_printed():
+    result = measure("cache_sweep", "--points-per-octave=1", "--benchmark_filter=latency")
+    levels = result["context"]["nodebench"]["cache_levels"]
+    assert levels[-1]["level"] == "memory"
+    last = repetitions(result)[-2:]
+    assert levels[-1]["latency_ns"] == pytest.approx(sum(row["latency_ns"] for row in last) / 2)
+    clock = sum(row["cpu_clock_hz"] for row in last) / 2
+    assert levels[-1]["latency_cycles"] == pytest.approx(levels[-1]["latency_ns"] * clock / 1e9)

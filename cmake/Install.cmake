@@ -20,7 +20,7 @@ else()
     PRE_INCLUDE_REGEXES "^lib(benchmark|CLI11|fmt|hwy)\\." PRE_EXCLUDE_REGEXES ".")
 endif()
 
-install(FILES README.md LICENSE DESTINATION share/doc/nodebench)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/nodebench)
 install(DIRECTORY docs experiments DESTINATION share/doc/nodebench OPTIONAL USE_SOURCE_PERMISSIONS)
 install(FILES results/schema.json DESTINATION share/doc/nodebench/results)
 

@@ -1,2 +1,1 @@
 nodebench_suite(cache_sweep core_to_core.cpp loaded_latency.cpp plan.cpp tlb.cpp)
-target_link_libraries(cache_sweep_lib PUBLIC membw_lib)

@@ -9,9 +9,9 @@
 
 #include "common/units.hpp"
 #include "harness/inspect.hpp"
-#include "membw/footprint.hpp"
-#include "membw/latency.hpp"
-#include "membw/stream.hpp"
+#include "kernels/footprint.hpp"
+#include "kernels/latency.hpp"
+#include "kernels/stream.hpp"
 #include "topo/false_sharing.hpp"
 
 namespace nodebench::cache {
@@ -26,7 +26,7 @@ constexpr std::size_t chunk_bytes = 64 * kib;
 /// Reads its buffer round and round. Every chunk has the same random words, so the sum is known.
 class Loader {
  public:
-  Loader(std::size_t chunks, const Placement& placement, membw::KernelFunction read)
+  Loader(std::size_t chunks, const Placement& placement, kernels::KernelFunction read)
       : buffer_(chunks * chunk_bytes, placement), chunks_(chunks), read_(read) {}
 
   void first_touch() {
@@ -60,7 +60,7 @@ class Loader {
  private:
   alignas(longest_line_bytes) Buffer buffer_;  // so that no two loaders share a line
   std::size_t chunks_;
-  membw::KernelFunction read_;
+  kernels::KernelFunction read_;
   std::uint32_t chunk_sum_ = 0;
   std::size_t next_ = 0;
   double rate_ = 0;
@@ -69,7 +69,7 @@ class Loader {
 
 struct Load {
   Placement placement;
-  membw::Chase chase;
+  kernels::Chase chase;
   std::size_t chunks;  ///< of each loader
   int percent;
   Isa isa;
@@ -79,7 +79,7 @@ class LoadedLatency : public Workload {
  public:
   explicit LoadedLatency(const Load& load)
       : team_(load.placement), chain_buffer_(load.chase.shape.bytes(), load.placement) {
-    using namespace membw;
+    using namespace kernels;
     const int loaders = load.percent > 0 ? team_.size() - 1 : 0;
     const Placement memory =
         slice_placement(load.placement, load.chunks * chunk_bytes * team_.size());
@@ -123,9 +123,9 @@ class LoadedLatency : public Workload {
         if (!loaders_.empty()) loaders_[thread - 1].load(period_, stop);
         return;
       }
-      chain_->follow(membw::loads_per_iteration);  // until the queues have filled
+      chain_->follow(kernels::loads_per_iteration);  // until the queues have filled
       const Clock::time_point start = Clock::now();
-      chain_->follow(iterations * membw::loads_per_iteration);
+      chain_->follow(iterations * kernels::loads_per_iteration);
       seconds = Clock::now() - start;
       stop = true;
     });
@@ -140,7 +140,7 @@ class LoadedLatency : public Workload {
 
   Team team_;
   Buffer chain_buffer_;
-  std::optional<membw::Chain> chain_;
+  std::optional<kernels::Chain> chain_;
   std::vector<Loader> loaders_;
   Seconds period_{};
 };
@@ -150,18 +150,19 @@ class LoadedLatency : public Workload {
 void add_loaded_latency_cases(const Setup& setup, Plan& plan) {
   for (const auto& [placement, keys] : setup.teams) {
     const int cpu = placement.cpus.front();
-    const std::uint64_t chain_bytes = membw::past_the_caches(setup.topology, {cpu}, plan.warnings);
+    const std::uint64_t chain_bytes =
+        kernels::past_the_caches(setup.topology, {cpu}, plan.warnings);
     const std::uint64_t loaded_bytes =
-        membw::past_the_caches(setup.topology, placement.cpus, plan.warnings);
+        kernels::past_the_caches(setup.topology, placement.cpus, plan.warnings);
     const int loaders = placement.threads - 1;
     const std::size_t chunks = loaded_bytes / chunk_bytes / std::max(loaders, 1) + 1;
     for (const int percent : {0, 20, 40, 60, 70, 80, 90, 100}) {
-      const Load load{placement, membw::plan_chase(chain_bytes, setup.topology, cpu), chunks,
+      const Load load{placement, kernels::plan_chase(chain_bytes, setup.topology, cpu), chunks,
                       percent, setup.isa};
       Case& c = plan.cases.emplace_back(
           Case{.name = fmt::format("cache/loaded_latency/load:{}{}", percent, keys),
                .placement = placement,
-               .dependents = membw::loads_per_iteration,
+               .dependents = kernels::loads_per_iteration,
                .counters = {{"load_percent", percent}},
                .footprint_bytes = chain_bytes + (percent > 0 ? loaders * chunks * chunk_bytes : 0),
                .make_workload = [load] { return std::make_unique<LoadedLatency>(load); }});

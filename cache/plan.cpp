@@ -8,10 +8,10 @@
 #include "cache/loaded_latency.hpp"
 #include "cache/tlb.hpp"
 #include "common/units.hpp"
-#include "membw/footprint.hpp"
-#include "membw/latency.hpp"
-#include "membw/plan.hpp"
-#include "membw/stream.hpp"
+#include "kernels/footprint.hpp"
+#include "kernels/latency.hpp"
+#include "kernels/stream.hpp"
+#include "results/insights.hpp"
 
 namespace nodebench::cache {
 namespace {
@@ -24,7 +24,7 @@ std::vector<std::uint64_t> footprints(const Options& options, const Setup& setup
   const std::uint64_t max =
       options.max
           ? *options.max
-          : std::max(min, membw::past_the_caches(setup.topology, placement.cpus, plan.warnings));
+          : std::max(min, kernels::past_the_caches(setup.topology, placement.cpus, plan.warnings));
   return octave_grid(min, max, options.points_per_octave.value_or(2), 2 * kib);
 }
 
@@ -33,7 +33,7 @@ void add_bandwidth(const Options& options, const Setup& setup, const char* scope
   for (const Op op : {Op::read, Op::write, Op::copy}) {
     const OpTraits& kernel = traits_of(op);
     for (const std::uint64_t bytes : footprints(options, setup, team.placement, plan)) {
-      plan.cases.push_back(membw::stream_case(
+      plan.cases.push_back(kernels::stream_case(
           fmt::format("cache/{}/scope:{}/bytes:{}{}", kernel.name, scope, bytes, team.keys),
           {.op = op, .isa = setup.isa, .array_bytes = bytes / kernel.arrays()}, team.placement));
     }
@@ -44,8 +44,8 @@ void add_curves(const Options& options, const Setup& setup, Plan& plan) {
   const NamedPlacement& core = setup.one_core;
   for (const std::uint64_t bytes : footprints(options, setup, core.placement, plan)) {
     plan.cases.push_back(
-        membw::latency_case(fmt::format("cache/latency/bytes:{}{}", bytes, core.keys), bytes,
-                            setup.topology, core.placement));
+        kernels::latency_case(fmt::format("cache/latency/bytes:{}{}", bytes, core.keys), bytes,
+                              setup.topology, core.placement));
   }
   add_bandwidth(options, setup, "core", core, plan);
   for (const NamedPlacement& team : setup.teams) add_bandwidth(options, setup, "node", team, plan);
@@ -57,7 +57,7 @@ Plan plan(const Options& options, const Setup& setup) {
   const bool curves = options.curves || options.min || options.max || options.points_per_octave;
   const bool pairs = options.core_to_core || options.core_pairs;
   const bool all = !curves && !pairs && !options.tlb && !options.loaded_latency;
-  Plan plan{.conclude = membw::conclude};
+  Plan plan{.conclude = conclude};
   if (all || curves) add_curves(options, setup, plan);
   if (all || options.tlb) add_tlb_cases(setup, plan);
   if (all || options.loaded_latency) add_loaded_latency_cases(setup, plan);

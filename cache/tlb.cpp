@@ -7,14 +7,14 @@
 
 #include "common/units.hpp"
 #include "harness/inspect.hpp"
-#include "membw/latency.hpp"
+#include "kernels/latency.hpp"
 
 namespace nodebench::cache {
 namespace {
 
-using membw::Chain;
-using membw::ChainShape;
-using membw::loads_per_iteration;
+using kernels::Chain;
+using kernels::ChainShape;
+using kernels::loads_per_iteration;
 
 constexpr std::uint64_t least_pages = 8;
 constexpr std::uint64_t most_pages = 16384;

@@ -68,6 +68,7 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 function(nodebench_cuda_kernels name)
   add_library(${name} OBJECT ${ARGN})
   target_compile_options(${name} PRIVATE -lineinfo --expt-relaxed-constexpr)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} INTERFACE
     $<TARGET_OBJECTS:nodebench_cuda_gate> nodebench_cuda CUDA::cudart_static)
 endfunction()

@@ -1,10 +1,8 @@
 # `cmake --install`, and CPack's .deb and tarball. Nothing installed refers to the source tree or to
 # the prefix, so an installation can be moved.
 
-set(programs nodebench node_topo membw cache_sweep stencil_sweep gpu_bench)
-if(NODEBENCH_HAS_MPI)
-  list(APPEND programs mpi_bench)
-endif()
+get_property(suites GLOBAL PROPERTY nodebench_suites)
+set(programs nodebench node_topo ${suites})
 
 # Libraries are looked for in the tarball's own folder, and then where the build found them.
 set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib/nodebench)

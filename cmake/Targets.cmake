@@ -1,3 +1,16 @@
+# nodebench_library(NAME SOURCE...): a static library of the current folder. The headers of that
+# top-level folder can be included only by targets that link the library, so an #include against
+# the direction of the dependencies does not compile.
+function(nodebench_library name)
+  add_library(${name} STATIC ${ARGN})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REGEX REPLACE "/.*" "" folder ${folder})
+  set(headers ${PROJECT_BINARY_DIR}/include/${folder})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${headers}/${folder} SYMBOLIC)
+  target_include_directories(${name} PUBLIC ${headers})
+endfunction()
+
 # nodebench_executable(NAME SOURCE LIBRARY...): a program in bin/.
 function(nodebench_executable name source)
   add_executable(${name} ${source})
@@ -8,9 +21,10 @@ endfunction()
 # nodebench_suite(NAME SOURCE...): the executable NAME from main.cpp, and the library NAME_lib from
 # the other sources, which the tests link too.
 function(nodebench_suite name)
-  add_library(${name}_lib STATIC ${ARGN})
-  target_link_libraries(${name}_lib PUBLIC nodebench_harness)
+  nodebench_library(${name}_lib ${ARGN})
+  target_link_libraries(${name}_lib PUBLIC nodebench_kernels)
   nodebench_executable(${name} main.cpp ${name}_lib)
+  set_property(GLOBAL APPEND PROPERTY nodebench_suites ${name})
 endfunction()
 
 # nodebench_untimed(TARGET...): nothing in these runs while a clock does. A Release build optimises

@@ -1,4 +1,4 @@
-add_library(nodebench_common STATIC
+nodebench_library(nodebench_common
   command_line.cpp error.cpp flags.cpp manual.cpp output_file.cpp signals.cpp tag_flag.cpp task.cpp
   text.cpp units.cpp)
 target_link_libraries(nodebench_common

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cctype>
+#include <span>
 
 namespace nodebench {
 namespace {
@@ -86,6 +87,17 @@ std::string format_columns(const std::vector<std::vector<std::string>>& rows,
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string some_of(const std::vector<std::string>& items, std::size_t most,
+                    const char* separator) {
+  const std::size_t shown = std::min(items.size(), most);
+  const std::string text = fmt::format("{}", fmt::join(std::span(items).first(shown), separator));
+  return shown == items.size() ? text : fmt::format("{} and {} more", text, items.size() - shown);
 }
 
 }  // namespace nodebench

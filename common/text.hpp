@@ -21,4 +21,11 @@ std::string printable_lines(std::string_view text);
 std::string format_columns(const std::vector<std::vector<std::string>>& rows,
                            std::string_view alignment);
 
+/// "1 file", "3 files".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The first `most` of them: "a, b and 7 more".
+std::string some_of(const std::vector<std::string>& items, std::size_t most,
+                    const char* separator = ", ");
+
 }  // namespace nodebench

@@ -6,20 +6,21 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
+#include "analysis/fleet/differences.hpp"
+#include "analysis/fleet/node.hpp"
 #include "common/error.hpp"
 #include "common/progress.hpp"
 #include "common/signals.hpp"
 #include "common/task.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
+#include "driver/manifests.hpp"
 #include "driver/merge.hpp"
 #include "driver/process.hpp"
 #include "driver/round.hpp"
 #include "driver/scratch.hpp"
-#include "results/compare/page.hpp"
-#include "results/fleet/differences.hpp"
-#include "results/fleet/node.hpp"
-#include "results/read.hpp"
+#include "import/read.hpp"
+#include "views/page.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -158,7 +159,7 @@ std::vector<std::string> differences(const fleet::Node& baseline, const Json& co
 }
 
 fleet::Node read_baseline(const std::string& path) {
-  fleet::Node baseline = fleet::read_node(path);
+  fleet::Node baseline = fleet::read_node(path, the_loader());
   const auto refuse = [&](const char* cause) {
     throw UsageError(
         printable(fmt::format("--baseline: '{}' {}; make one with `nodebench run`", path, cause)));

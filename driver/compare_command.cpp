@@ -4,13 +4,15 @@
 
 #include <memory>
 
+#include "analysis/compare/gate.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
+#include "driver/manifests.hpp"
 #include "driver/shared_flags.hpp"
 #include "driver/subcommands.hpp"
-#include "results/compare/formats.hpp"
-#include "results/compare/gate.hpp"
-#include "results/compare/machines_text.hpp"
+#include "views/comparison.hpp"
+#include "views/explanation.hpp"
+#include "views/machines.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -36,7 +38,7 @@ Flags comparison_flags(ComparisonRequest& options, FormatNames formats) {
 }
 
 std::vector<Operand> load(const ComparisonRequest& options) {
-  std::vector<Operand> operands = load_operands(options.files);
+  std::vector<Operand> operands = load_operands(options.files, the_loader());
   for (const Operand& operand : operands) {
     for (const std::string& loss : operand.losses) warn(loss);
     if (const auto part = part_of_node(facts_of(operand))) {
@@ -114,7 +116,7 @@ Subcommand explain_subcommand() {
 
 Subcommand machines_subcommand() {
   return {{"machines", "List the reference machines.", {}}, [] {
-            fmt::print("{}", format_machines());
+            fmt::print("{}", format_machines(the_loader()));
             return 0;
           }};
 }

@@ -5,11 +5,11 @@
 #include <memory>
 
 #include "common/error.hpp"
-#include "common/text.hpp"
+#include "driver/manifests.hpp"
 #include "driver/shared_flags.hpp"
 #include "driver/subcommands.hpp"
-#include "results/fleet/formats.hpp"
-#include "results/fleet/phrases.hpp"
+#include "views/fleet.hpp"
+#include "views/fleet_phrases.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -47,7 +47,8 @@ void print_exclusions(const fleet::Fleet& all) {
 
 int run_fleet(const FleetOptions& options) {
   if (options.exclude && options.format) throw UsageError("--exclude has no --format");
-  const fleet::Fleet all = fleet::survey(fleet::list_files(options.paths), options.threshold);
+  const fleet::Fleet all =
+      fleet::survey(fleet::list_files(options.paths), options.threshold, the_loader());
   if (options.exclude) {
     print_exclusions(all);
   } else if (options.format == Format::json) {

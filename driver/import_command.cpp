@@ -8,10 +8,12 @@
 #include "common/tag_flag.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
+#include "driver/manifests.hpp"
 #include "driver/subcommands.hpp"
-#include "results/export.hpp"
+#include "import/read.hpp"
 #include "results/read.hpp"
 #include "results/result_file.hpp"
+#include "views/export.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -139,7 +141,7 @@ Subcommand export_subcommand() {
            files->flags("Result files, or anything that import reads")},
           [files] {
             return files->write("earlier export", "file,label,host,",
-                                [&] { return tidy_csv(files->inputs); });
+                                [&] { return tidy_csv(files->inputs, the_loader()); });
           }};
 }
 

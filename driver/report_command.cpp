@@ -6,9 +6,9 @@
 
 #include "common/error.hpp"
 #include "common/output_file.hpp"
-#include "common/text.hpp"
+#include "driver/manifests.hpp"
 #include "driver/subcommands.hpp"
-#include "results/report/report.hpp"
+#include "views/report/report.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -26,10 +26,11 @@ std::string page_of(const ReportOptions& options) {
     return std::filesystem::is_directory(path, reported_on_reading);
   };
   if (!options.fleet && std::ranges::none_of(options.files, is_folder)) {
-    return report::format_report(load_operands(options.files), options.title);
+    return report::format_report(load_operands(options.files, the_loader()), options.title);
   }
   return report::format_fleet(
-      fleet::survey(fleet::list_files(options.files), fleet::default_threshold), options.title);
+      fleet::survey(fleet::list_files(options.files), fleet::default_threshold, the_loader()),
+      options.title);
 }
 
 int write_report(const ReportOptions& options) {

@@ -10,17 +10,16 @@
 #include "common/output_file.hpp"
 #include "common/progress.hpp"
 #include "common/signals.hpp"
-#include "common/text.hpp"
 #include "driver/merge.hpp"
 #include "driver/process.hpp"
 #include "driver/round.hpp"
 #include "driver/scratch.hpp"
+#include "import/read.hpp"
 #include "results/headlines.hpp"
 #include "results/insights.hpp"
 #include "results/noise.hpp"
-#include "results/read.hpp"
 #include "results/result_file.hpp"
-#include "results/summary.hpp"
+#include "views/summary.hpp"
 
 namespace nodebench::driver {
 namespace {

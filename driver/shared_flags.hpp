@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "results/compare/page.hpp"
+#include "views/page.hpp"
 
 namespace nodebench::driver {
 

@@ -4,11 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "common/error.hpp"
+#include "driver/manifests.hpp"
 #include "driver/subcommands.hpp"
-#include "results/compare/machines_text.hpp"
+#include "results/figure_table.hpp"
 #include "results/insights.hpp"
-#include "results/summary.hpp"
-#include "results/table.hpp"
+#include "views/machines.hpp"
+#include "views/summary.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -25,7 +26,7 @@ int show(const std::string& path, bool all) {
       return 0;
     }
   }
-  Operand operand = load_operand(path);
+  Operand operand = load_operand(path, the_loader());
   const auto damaged = [&](const std::exception& cause) {
     return UsageError(fmt::format("cannot read '{}': it is damaged: {}", path, cause.what()));
   };
@@ -35,7 +36,7 @@ int show(const std::string& path, bool all) {
     // The summary of an imported file lists every case already.
     if (all && !operand.context->at("nodebench").contains("imported")) {
       const Json machine = operand.context->at("nodebench").value("machine", Json());
-      fmt::print("{}\n{}", format_table(figures), memory_system(figures, machine).details);
+      fmt::print("{}\n{}", format_figures(figures), memory_system(figures, machine).details);
     }
     fmt::print("{}", summary);
   } catch (const Json::exception& error) {
@@ -43,7 +44,7 @@ int show(const std::string& path, bool all) {
   } catch (const UsageError& error) {
     throw damaged(error);
   }
-  const std::string references = format_beside_references(std::move(operand));
+  const std::string references = format_beside_references(std::move(operand), the_loader());
   if (!references.empty()) fmt::print("\n{}", references);
   return 0;
 }

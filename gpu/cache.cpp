@@ -68,12 +68,10 @@ class Rereader : public Workload {
 class Chaser : public Workload {
  public:
   Chaser(const Latency& latency, const Placement& placement)
-      : by_(latency.by),
-        region_(latency.site, round_up(latency.bytes, sizeof(Line))),
+      : region_(latency.site, round_up(latency.bytes, sizeof(Line))),
         chain_(chain_through(region_.as<Line>(), region_.size() / sizeof(Line))),
         runner_(latency.device.index, placement) {
     region_.sum(chain_, chain_.count);
-    if (by_ == Processor::cpu) return;
     if (latency.site.device != latency.device.index) {
       access_.emplace(latency.device.index, latency.site.device);
     }
@@ -88,11 +86,8 @@ class Chaser : public Workload {
 
   double run(std::int64_t iterations) override {
     const auto loads = static_cast<std::uint64_t>(iterations);
-    std::uint64_t end = 0;
-    const auto on_cpu = [&](int) { Chase{chain_.line(loads_), loads, &end}({}); };
-    const double seconds = by_ == Processor::cpu ? runner_.team().run(on_cpu)
-                                                 : runner_.time(1, [&] { launch(loads); });
-    arrive(loads, by_ == Processor::cpu ? end : runner_.take());
+    const double seconds = runner_.time(1, [&] { launch(loads); });
+    arrive(loads, runner_.take());
     return seconds;
   }
 
@@ -120,7 +115,6 @@ class Chaser : public Workload {
     }
   }
 
-  Processor by_;
   std::optional<PeerAccess> access_;
   Region region_;
   Chain chain_;

@@ -13,11 +13,10 @@ namespace nodebench::gpu {
 Case reread_case(std::string name, const cuda::Device& device, std::uint64_t bytes, bool through_l1,
                  const Placement& placement);
 
-/// One thread of `device`, or of the CPU, follows a random chain through the memory at `site`.
+/// One thread of `device` follows a random chain through the memory at `site`.
 struct Latency {
   std::uint64_t bytes = 0;
   Site site{};
-  Processor by = Processor::gpu;
   cuda::Device device{};
 };
 

@@ -5,6 +5,7 @@
 #include "gpu/site.hpp"
 #include "harness/case.hpp"
 #include "harness/cuda/device.hpp"
+#include "kernels/ops.hpp"
 
 namespace nodebench::gpu {
 

@@ -4,22 +4,23 @@
 #include "harness/cuda/kernel_entry.hpp"
 
 using namespace nodebench::gpu;
-using nodebench::Op;
+using nodebench::ops;
 
-#define KERNELS_OF_TYPE(T)                   \
-  NODEBENCH_KERNEL(Streaming<T, Op::copy>);  \
-  NODEBENCH_KERNEL(Streaming<T, Op::scale>); \
-  NODEBENCH_KERNEL(Streaming<T, Op::add>);   \
-  NODEBENCH_KERNEL(Streaming<T, Op::triad>); \
-  NODEBENCH_KERNEL(Streaming<T, Op::write>); \
-  NODEBENCH_KERNEL(Streaming<T, Op::read>);  \
-  NODEBENCH_KERNEL(Streaming<T, Op::dot>);   \
-  NODEBENCH_KERNEL(SumOf<WriteInput<T>>);    \
-  NODEBENCH_KERNEL(SumOf<CheckStream<T>>);   \
-  NODEBENCH_KERNEL(Rotate<T>)
+// Taking its address compiles a kernel.
+template <class T, std::size_t... Index>
+constexpr auto streaming_kernels(std::index_sequence<Index...> /*rows*/) {
+  return std::array{&nodebench::cuda::entry_of<Streaming<T, ops[Index].op>>...};
+}
+extern const auto float_kernels = streaming_kernels<float>(std::make_index_sequence<ops.size()>());
+extern const auto double_kernels =
+    streaming_kernels<double>(std::make_index_sequence<ops.size()>());
 
-KERNELS_OF_TYPE(float);
-KERNELS_OF_TYPE(double);
+NODEBENCH_KERNEL(SumOf<WriteInput<float>>);
+NODEBENCH_KERNEL(SumOf<WriteInput<double>>);
+NODEBENCH_KERNEL(SumOf<CheckStream<float>>);
+NODEBENCH_KERNEL(SumOf<CheckStream<double>>);
+NODEBENCH_KERNEL(Rotate<float>);
+NODEBENCH_KERNEL(Rotate<double>);
 NODEBENCH_KERNEL(SumOf<WriteWords>);
 NODEBENCH_KERNEL(SumOf<ReadWords>);
 NODEBENCH_KERNEL(SumOf<MatchWords>);

@@ -4,7 +4,6 @@
 
 int main(int argc, char** argv) {
   using namespace nodebench;
-  using gpu::Type;
   gpu::Options options;
   const Flags flags{
       value_flag("--min", "SIZE", "Smallest transfer and footprint; default 4KiB", options.min,

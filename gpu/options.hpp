@@ -7,6 +7,7 @@
 
 #include "common/units.hpp"
 #include "gpu/site.hpp"
+#include "kernels/ops.hpp"
 
 namespace nodebench::gpu {
 

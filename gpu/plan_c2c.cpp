@@ -8,6 +8,8 @@
 #include "gpu/planner.hpp"
 #include "gpu/stream.hpp"
 #include "harness/cuda/link.hpp"
+#include "kernels/latency.hpp"
+#include "kernels/stream.hpp"
 
 namespace nodebench::gpu {
 namespace {
@@ -58,8 +60,8 @@ void add_cell(Planner& planner, const cuda::Device& device, const Cell& cell) {
     skip = error.what();
   }
   const auto add = [&](Case c, std::optional<double> peak) {
-    c.skip = skip;
-    if (cell.owner == Processor::gpu) c.host_bytes = 0;
+    if (skip) c.skip = skip;
+    c.host_bytes = cell.owner == Processor::gpu ? 0 : c.footprint_bytes;
     planner.add(std::move(c), {device}, peak);
   };
   const std::uint64_t bytes = planner.array_bytes(device);
@@ -67,15 +69,22 @@ void add_cell(Planner& planner, const cuda::Device& device, const Cell& cell) {
   const Placement thread = planner.near(device);
   for (const Type type : planner.options.types) {
     for (const Op op : {Op::read, Op::write, Op::copy, Op::triad}) {
-      add(stream_case(name(traits_of(op).name, planner.array_keys(type) + team_keys),
-                      {op, type, bytes, site, cell.by, device},
-                      cell.by == Processor::cpu ? site.host : thread),
+      const auto own = name(traits_of(op).name, planner.array_keys(type) + team_keys);
+      add(cell.by == Processor::gpu
+              ? stream_case(own, {op, type, bytes, site, device}, thread)
+              : kernels::stream_case(
+                    own, {op, type, kernels::Stores::regular, planner.setup.isa, bytes}, site.host),
           peak_of(cell, op, device));
     }
   }
-  add(latency_case(name("latency", planner.array_keys(Type::f64) + team_keys),
-                   {bytes, site, cell.by, device}, thread),
-      {});
+  const auto own = name("latency", planner.array_keys(Type::f64) + team_keys);
+  if (cell.by == Processor::gpu) {
+    add(latency_case(own, {bytes, site, device}, thread), {});
+    return;
+  }
+  const Placement one_core =
+      skip ? thread : planner.near(device, 1, *site.host.memory_nodes.begin());
+  add(kernels::latency_case(own, bytes, planner.setup.topology, one_core), {});
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ void add_streams(Planner& planner, const cuda::Device& device) {
     for (const OpTraits& traits : ops) {
       const std::string name =
           fmt::format("gpu/{}/device:{}{}", traits.name, device.index, planner.array_keys(type));
-      const Stream stream{traits.op, type, bytes, {.device = device.index}, Processor::gpu, device};
+      const Stream stream{traits.op, type, bytes, {.device = device.index}, device};
       planner.add(stream_case(name, stream, planner.near(device)), {device},
                   device.peak_bytes_per_second());
     }
@@ -57,9 +57,7 @@ void add_footprint_sweep(Planner& planner, const cuda::Device& device) {
   for (const std::uint64_t bytes : planner.footprints()) {
     const std::string name =
         fmt::format("gpu/cache/latency/bytes:{}/device:{}", bytes, device.index);
-    planner.add(
-        latency_case(name, {bytes, {.device = device.index}, Processor::gpu, device}, thread),
-        {device});
+    planner.add(latency_case(name, {bytes, {.device = device.index}, device}, thread), {device});
   }
 }
 

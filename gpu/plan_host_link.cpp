@@ -124,8 +124,7 @@ void plan_host_link(Planner& planner) {
       }
     }
     const Placement thread = planner.near(device);
-    const Latency latency{
-        one_size, {MemoryKind::pinned, device.index, thread}, Processor::gpu, device};
+    const Latency latency{one_size, {MemoryKind::pinned, device.index, thread}, device};
     planner.add(latency_case(fmt::format("gpu/host_latency/bytes:{}/device:{}{}", one_size,
                                          device.index, planner.setup.one_core.keys),
                              latency, thread),

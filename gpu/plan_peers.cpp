@@ -53,11 +53,10 @@ class Pair {
     const std::string name = fmt::format("gpu/peer_latency/{}/{}/bytes:{}",
                                          write ? "write" : "read", method.keys, bytes);
     Case c =
-        chase
-            ? latency_case(name, {bytes, {.device = peer_.index}, Processor::gpu, device_}, thread_)
-            : transfer_case(name,
-                            {{transfer("", method, write, device_, peer_)}, bytes, method.access},
-                            thread_);
+        chase ? latency_case(name, {bytes, {.device = peer_.index}, device_}, thread_)
+              : transfer_case(name,
+                              {{transfer("", method, write, device_, peer_)}, bytes, method.access},
+                              thread_);
     c.bytes = 0;
     c.dependents = 1;
     add(std::move(c), method, {});

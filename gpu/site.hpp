@@ -5,7 +5,6 @@
 namespace nodebench::gpu {
 
 enum class MemoryKind { device, pinned, pageable, managed };
-enum class Type { f32, f64 };
 enum class Processor { gpu, cpu };
 
 /// Where some memory is.

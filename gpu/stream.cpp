@@ -1,7 +1,6 @@
 #include "gpu/stream.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <deque>
 #include <stdexcept>
 #include <utility>
@@ -12,31 +11,18 @@
 namespace nodebench::gpu {
 namespace {
 
-/// The two ways to make one pass of a kernel.
 template <class T>
-struct Pass {
-  void (*launch)(const Arrays<T>&, const cuda::Grid&, const cuda::Stream&);
-  std::uint64_t (*on_cpu)(const Arrays<T>&, std::uint64_t begin, std::uint64_t end);
-};
+using Launch = void (*)(const Arrays<T>&, const cuda::Grid&, const cuda::Stream&);
 
-template <class T, class Kernel>
-constexpr Pass<T> pass_with{
-    [](const Arrays<T>& arrays, const cuda::Grid& grid, const cuda::Stream& stream) {
-      cuda::launch(Kernel{arrays}, grid, stream);
-    },
-    [](const Arrays<T>& arrays, std::uint64_t begin, std::uint64_t end) {
-      const Kernel kernel{arrays};
-      std::uint64_t sum = 0;
-      for (; begin + stream_unroll <= end; begin += stream_unroll) {
-        sum += kernel.template tile<stream_unroll>(begin, 1, end);
-      }
-      return sum + kernel.template tile<stream_unroll>(begin, 1, end);
-    }};
+template <class T, Op op>
+void launch_pass(const Arrays<T>& arrays, const cuda::Grid& grid, const cuda::Stream& stream) {
+  cuda::launch(Streaming<T, op>{arrays}, grid, stream);
+}
 
 template <class T>
-Pass<T> pass_of(Op op) {
+Launch<T> pass_of(Op op) {
   return [op]<std::size_t... Index>(std::index_sequence<Index...>) {
-    return std::array{pass_with<T, Streaming<T, ops[Index].op>>...}[static_cast<std::size_t>(op)];
+    return std::array{&launch_pass<T, ops[Index].op>...}[static_cast<std::size_t>(op)];
   }(std::make_index_sequence<ops.size()>());
 }
 
@@ -61,26 +47,14 @@ class Streamer : public Workload {
     for (int array = 0; array < traits.arrays(); ++array) {
       const Region& region = regions_.emplace_back(stream_.site, stream_.array_bytes);
       if (array < traits.loads) region.sum(WriteInput<T>{region.as<T>(), array}, elements());
-      if (stream_.by == Processor::gpu) region.keep_on_host();
+      region.keep_on_host();
     }
-    if (stream_.by == Processor::gpu) {
-      launch();
-      runner_.stream().wait();
-    }
+    launch();
+    runner_.stream().wait();
   }
 
   double run(std::int64_t iterations) override {
-    if (stream_.by == Processor::gpu) return runner_.time(iterations, [&] { launch(); });
-    const double seconds = runner_.team().run([&](int thread) {
-      const auto start = [&](std::uint64_t t) { return packs() * t / runner_.team().size(); };
-      std::uint64_t sum = 0;
-      for (std::int64_t i = 1; i <= iterations; ++i) {
-        sum += pass_.on_cpu(arrays_of(passes_ + i), start(thread), start(thread + 1));
-      }
-      cpu_total_ += sum;
-    });
-    passes_ += iterations;
-    return seconds;
+    return runner_.time(iterations, [&] { launch(); });
   }
 
   Findings verify() override {
@@ -90,7 +64,7 @@ class Streamer : public Workload {
         last.sum(CheckStream<T>{stream_.op, a, scalar_of(passes_)}, elements());
     if (a) {
       require_all_right(sum, elements());
-    } else if (cpu_total_ + runner_.take() != passes_ * sum) {
+    } else if (runner_.take() != passes_ * sum) {
       throw std::runtime_error("verification failed: the sum over the arrays is wrong");
     }
     Findings findings = runner_.findings();
@@ -115,15 +89,14 @@ class Streamer : public Workload {
             .total = runner_.total()};
   }
 
-  void launch() { pass_.launch(arrays_of(++passes_), grid_, runner_.stream()); }
+  void launch() { pass_(arrays_of(++passes_), grid_, runner_.stream()); }
 
   Stream stream_;
-  Pass<T> pass_;
+  Launch<T> pass_;
   cuda::Grid grid_;
   std::deque<Region> regions_;
   Runner runner_;
   std::uint64_t passes_ = 0;
-  std::atomic<std::uint64_t> cpu_total_ = 0;
 };
 
 }  // namespace
@@ -131,7 +104,7 @@ class Streamer : public Workload {
 Case stream_case(std::string name, const Stream& stream, const Placement& placement) {
   const OpTraits traits = traits_of(stream.op);
   const std::uint64_t footprint = traits.arrays() * stream.array_bytes;
-  const std::uint64_t elements = stream.array_bytes / (stream.type == Type::f32 ? 4 : 8);
+  const std::uint64_t elements = stream.array_bytes / size_of(stream.type);
   return {.name = std::move(name),
           .placement = placement,
           .bytes = static_cast<double>(footprint),

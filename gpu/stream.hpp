@@ -16,11 +16,9 @@ struct Stream {
   Type type = Type::f64;
   std::uint64_t array_bytes = 0;  ///< a multiple of 16
   Site site{};
-  Processor by = Processor::gpu;
   cuda::Device device{};
 };
 
-/// On the CPU, the threads of `placement` share the arrays.
 Case stream_case(std::string name, const Stream& stream, const Placement& placement);
 
 }  // namespace nodebench::gpu

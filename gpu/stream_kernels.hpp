@@ -5,19 +5,9 @@
 
 #include "gpu/payload_kernels.hpp"
 #include "gpu/total.hpp"
-#include "harness/stream_ops.hpp"
+#include "kernels/ops.hpp"
 
 namespace nodebench::gpu {
-
-/// What one element gives: the value to store, or to sum.
-template <class T>
-NODEBENCH_HOST_DEVICE T result_of(Op op, T b, T c, T s) {
-  if (op == Op::copy || op == Op::read) return b;
-  if (op == Op::scale) return s * b;
-  if (op == Op::add) return b + c;
-  if (op == Op::triad) return b + s * c;
-  return op == Op::dot ? b * c : s;
-}
 
 /// The widest access of one thread.
 template <class T>

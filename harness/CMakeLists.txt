@@ -1,4 +1,4 @@
-add_library(nodebench_harness STATIC
+nodebench_library(nodebench_harness
   assign_gpus.cpp benchmark_flags.cpp context.cpp estimate.cpp inspect.cpp isa.cpp measure.cpp
   observe.cpp options.cpp plan.cpp report.cpp schedule.cpp setup.cpp signal_watch.cpp suite.cpp
   world.cpp)

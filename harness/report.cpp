@@ -9,9 +9,9 @@
 
 #include "common/text.hpp"
 #include "harness/context.hpp"
+#include "results/figure_table.hpp"
 #include "results/noise.hpp"
 #include "results/result_file.hpp"
-#include "results/table.hpp"
 
 namespace nodebench {
 namespace {
@@ -45,9 +45,7 @@ Report::Report(std::string program, const std::vector<std::string>& command, con
   }
   (*context_)["nodebench"]["skipped"] = skipped;
   for (const auto& [reason, names] : by_reason) {
-    const std::string others =
-        names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "";
-    fmt::print(stderr, "{}: skipped {}{}: {}\n", program_, names[0], others, reason);
+    fmt::print(stderr, "{}: skipped {}: {}\n", program_, some_of(names, 1), reason);
   }
 }
 
@@ -119,7 +117,7 @@ std::string Report::render_table(const std::vector<Figure>& figures, bool to_fil
   std::string text;
   for (const auto& [key, value] : options_.context)
     text += printable(fmt::format("{}: {}", key, value)) + '\n';
-  return text + format_table(figures, style) +
+  return text + format_figures(figures, style) +
          fmt::format("CPU energy: {}.\n",
                      (*context_)["nodebench"]["cpu_energy"].get<std::string>());
 }

@@ -4,7 +4,7 @@
 //
 //   #include "harness/simd.hpp"
 //   #undef HWY_TARGET_INCLUDE
-//   #define HWY_TARGET_INCLUDE "membw/simd_kernels.cpp"
+//   #define HWY_TARGET_INCLUDE "kernels/simd_kernels.cpp"
 //   #include <hwy/foreach_target.h>
 //   #include <hwy/highway.h>
 //   #if NODEBENCH_SIMD_TARGET ... kernels in HWY_NAMESPACE ... #endif

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "common/progress.hpp"
 #include "harness/observe.hpp"
 #include "harness/options.hpp"
@@ -11,6 +12,7 @@
 #include "harness/report.hpp"
 #include "harness/schedule.hpp"
 #include "harness/signal_watch.hpp"
+#include "results/insights.hpp"
 
 namespace nodebench {
 namespace {
@@ -102,6 +104,13 @@ int run(const Suite& suite, int argc, const char* const* argv, World& world, Sig
 }
 
 }  // namespace
+
+Conclusion conclude(const std::vector<Figure>& figures, Json& context) {
+  store_cache_levels(figures, context);
+  const Insight insight = memory_system(figures, context.at("machine"));
+  return {.text = insight.summary.empty() ? "" : '\n' + insight.details + insight.summary,
+          .warnings = insight.warnings};
+}
 
 int run_suite(const Suite& suite, int argc, const char* const* argv) {
   const std::string& program = suite.command.name;

@@ -19,6 +19,8 @@ struct Conclusion {
   std::vector<Warning> warnings{};
 };
 
+Conclusion conclude(const std::vector<Figure>& figures, Json& context);
+
 /// With several ranks, each must plan the same names in the same order. A case that any of them
 /// skips is skipped by all.
 struct Plan {

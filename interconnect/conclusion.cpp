@@ -9,7 +9,7 @@
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "harness/mpi/library.hpp"
-#include "results/curve_model.hpp"
+#include "interconnect/curve_model.hpp"
 
 namespace nodebench::interconnect {
 namespace {

@@ -16,14 +16,6 @@ Pattern pattern_named(std::string_view name) {
   return *std::ranges::find(patterns, name, &Pattern::name);
 }
 
-std::string first_few(std::vector<std::string> names) {
-  constexpr std::size_t most = 8;
-  const std::string rest =
-      names.size() > most ? fmt::format(" and {} more", names.size() - most) : "";
-  names.resize(std::min(names.size(), most));
-  return fmt::format("{}{}", fmt::join(names, ", "), rest);
-}
-
 /// For few hosts, the whole matrix.
 template <class Formatter>
 std::string format_grid(const std::vector<Host>& hosts, const std::vector<Link>& links,
@@ -158,11 +150,11 @@ void Matrix::conclude(const Survey& survey, const std::vector<Link>& links, Conc
                                  links.size(), hosts.size() * (hosts.size() - 1) / 2, usual) +
                      format_grid(hosts, links, format);
   const auto warn = [&](const char* code, const char* what, const auto& names, const char* remedy) {
-    conclusion.text += fmt::format("{}: {}\n", what, names.empty() ? "none" : first_few(names));
+    conclusion.text += fmt::format("{}: {}\n", what, names.empty() ? "none" : some_of(names, 8));
     if (names.empty()) return;
     conclusion.warnings.push_back(
         {code, fmt::format("{}, with a {} over {} times worse than the usual {}: {}; {}", what,
-                           survey.quantity, survey.slow_factor, usual, first_few(names), remedy)});
+                           survey.quantity, survey.slow_factor, usual, some_of(names, 8), remedy)});
   };
   warn("slow_host", "slow hosts", slow_hosts, "check their network cards, cables and load");
   warn("slow_link", "slow links", slow_links, "check the switches between them");

@@ -1,5 +1,3 @@
-nodebench_suite(membw chain.cpp conclude.cpp flops.cpp footprint.cpp latency.cpp plain_kernels.cpp
-  plan.cpp simd_flops.cpp simd_kernels.cpp stream.cpp teams.cpp)
-# The copy must stay a loop: memcpy chooses its own kind of store.
-set_source_files_properties(plain_kernels.cpp simd_flops.cpp simd_kernels.cpp PROPERTIES
-  COMPILE_OPTIONS "-fno-builtin-memcpy;-fno-builtin-memmove;-fopenmp-simd;-falign-loops=64")
+nodebench_suite(membw flops.cpp plain_flops.cpp plan.cpp simd_flops.cpp teams.cpp)
+set_source_files_properties(plain_flops.cpp simd_flops.cpp PROPERTIES
+  COMPILE_OPTIONS "-fopenmp-simd;-falign-loops=64")

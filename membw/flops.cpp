@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "harness/inspect.hpp"
-#include "membw/stream.hpp"
+#include "kernels/stream.hpp"
 
 namespace nodebench::membw {
 namespace {
@@ -25,7 +25,8 @@ class FlopsWorkload : public Workload {
         fmas_(flops.fmas),
         elements_(elements_per_thread(flops, placement.threads)),
         team_(placement) {
-    const Placement memory = slice_placement(placement, elements_ * sizeof(T) * team_.size());
+    const Placement memory =
+        kernels::slice_placement(placement, elements_ * sizeof(T) * team_.size());
     for (int thread = 0; thread < team_.size(); ++thread) {
       slices_.push_back({Buffer(elements_ * sizeof(T), memory)});
     }

@@ -5,9 +5,11 @@
 #include <string>
 
 #include "harness/case.hpp"
-#include "membw/kernels.hpp"
+#include "kernels/kernels.hpp"
 
 namespace nodebench::membw {
+
+using kernels::Arrays;
 
 /// A read of one array with `fmas` multiply-adds for each element.
 struct Flops {

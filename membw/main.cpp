@@ -4,7 +4,6 @@
 int main(int argc, char** argv) {
   using namespace nodebench;
   using membw::Scope;
-  using membw::Type;
   membw::Options options;
   const Flags flags{
       list_flag("--type", "f32|f64", "Element type; default f64", options.types,

@@ -5,13 +5,15 @@
 #include <algorithm>
 
 #include "common/units.hpp"
+#include "kernels/footprint.hpp"
+#include "kernels/latency.hpp"
+#include "kernels/stream.hpp"
 #include "membw/flops.hpp"
-#include "membw/footprint.hpp"
-#include "membw/latency.hpp"
-#include "membw/stream.hpp"
 
 namespace nodebench::membw {
 namespace {
+
+using kernels::Stores;
 
 template <class T>
 std::vector<T> given_or(const std::vector<T>& given, const std::vector<T>& usual) {
@@ -48,10 +50,11 @@ class Planner {
   void add_latencies(const std::vector<NamedTeam>& teams) {
     for (const NamedTeam& team : teams) {
       const std::uint64_t bytes =
-          options_.size ? *options_.size
-                        : past_the_caches(setup_.topology, team.placement.cpus, plan.warnings);
-      add(latency_case("membw/latency" + team.role + size_key() + team.keys, bytes, setup_.topology,
-                       team.placement),
+          options_.size
+              ? *options_.size
+              : kernels::past_the_caches(setup_.topology, team.placement.cpus, plan.warnings);
+      add(kernels::latency_case("membw/latency" + team.role + size_key() + team.keys, bytes,
+                                setup_.topology, team.placement),
           team);
       skip_unless_placed(plan.cases.back());
     }
@@ -112,10 +115,11 @@ class Planner {
   }
 
   std::uint64_t array_bytes(int arrays, const NamedTeam& team) {
-    const std::uint64_t cache = cache_in_use(setup_.topology, team.placement.cpus, plan.warnings);
+    const std::uint64_t cache =
+        kernels::cache_in_use(setup_.topology, team.placement.cpus, plan.warnings);
     if (!options_.size)
-      return streaming_footprint(cache, room(team.placement), plan.warnings) / arrays;
-    if (*options_.size < least_multiple * cache) {
+      return kernels::streaming_footprint(cache, room(team.placement), plan.warnings) / arrays;
+    if (*options_.size < kernels::least_multiple * cache) {
       add_warning(plan.warnings,
                   {"arrays_in_cache",
                    fmt::format("--size {} is under 4 times the {} of cache in use, so the figures "
@@ -134,9 +138,9 @@ class Planner {
     std::string name = fmt::format("membw/{}", kernel.name);
     if (kernel.stores > 0)
       name += stores == Stores::regular ? "/stores:regular" : "/stores:streaming";
-    Case c = stream_case(name + ending(type, team),
-                         {kernel.op, type, stores, setup_.isa, array_bytes(kernel.arrays(), team)},
-                         team.placement);
+    Case c = kernels::stream_case(
+        name + ending(type, team),
+        {kernel.op, type, stores, setup_.isa, array_bytes(kernel.arrays(), team)}, team.placement);
     if (stores == Stores::regular && kernel.stores > 0) {
       // A regular store first reads its line from memory, unless the CPU sees that it need not.
       c.rates["traffic_bytes_per_second"] = c.bytes + c.bytes / kernel.arrays();

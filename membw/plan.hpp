@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/suite.hpp"
-#include "membw/kernels.hpp"
+#include "kernels/kernels.hpp"
 #include "membw/teams.hpp"
 
 namespace nodebench::membw {
@@ -25,8 +25,5 @@ struct Options {
 };
 
 Plan plan(const Options& options, const Setup& setup);
-
-/// Plan::conclude of membw and cache_sweep.
-Conclusion conclude(const std::vector<Figure>& figures, Json& context);
 
 }  // namespace nodebench::membw

@@ -62,7 +62,7 @@ std::uint64_t simd_loop(const Arrays& arrays, int fmas, std::int64_t passes) {
   std::uint64_t total = 0;
   for (std::int64_t pass = 0; pass < passes; ++pass) {
     total += pass_sum<T>(arrays, fmas, std::make_index_sequence<chains>());
-    end_pass();
+    kernels::end_pass();
   }
   return total;
 }

@@ -1,25 +1,14 @@
-add_library(nodebench_results STATIC
-  cache_chart.cpp
-  cache_insights.cpp
-  cache_levels.cpp
-  csv.cpp
-  curve.cpp
-  curve_model.cpp
-  export.cpp
-  figure.cpp
-  headlines.cpp
-  input_text.cpp
-  insights.cpp
-  json_text.cpp
-  memory_insights.cpp
-  noise.cpp
-  read.cpp
-  result_file.cpp
-  roofline.cpp
-  row_json.cpp
-  statistics.cpp
-  stencil_sweep.cpp
-  summary.cpp
-  table.cpp)
-add_subdirectory(import)
+nodebench_library(nodebench_results
+  cache_chart.cpp cache_insights.cpp cache_levels.cpp csv.cpp curve.cpp figure.cpp figure_table.cpp
+  headlines.cpp insights.cpp json_text.cpp memory_insights.cpp noise.cpp read.cpp result_file.cpp
+  roofline.cpp row_json.cpp statistics.cpp)
 target_link_libraries(nodebench_results PUBLIC nodebench_common)
+
+# The program finds the reference machines in ../share/nodebench, built or installed.
+foreach(folder machines measured)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/results/${folder}/*.json)
+  file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/nodebench/${folder})
+  file(COPY ${files} DESTINATION ${PROJECT_BINARY_DIR}/share/nodebench/${folder})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  install(FILES ${files} DESTINATION share/nodebench/${folder} COMPONENT machines)
+endforeach()

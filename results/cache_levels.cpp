@@ -9,7 +9,7 @@
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "results/curve.hpp"
-#include "results/table.hpp"
+#include "results/figure_table.hpp"
 
 namespace nodebench {
 namespace {

@@ -1,39 +1,13 @@
 #pragma once
 
-#include <filesystem>
-#include <vector>
-
 #include "common/json.hpp"
 #include "results/figure.hpp"
-#include "results/import/source.hpp"
 
 namespace nodebench {
 
-/// A file in our result format, whatever it was on disk: ours, any Google Benchmark JSON, or the
-/// log of a tool in results/import/. "-" is standard input. Throws UsageError, naming the file and
-/// the cause; `rows_of` cannot fail on what it returns.
-///
-/// Every context has the strings `date`, `host_name` and `executable` (empty where a log does not
-/// tell) and `nodebench` with `label` (may be empty), `tags`, `partial`, `skipped` and `warnings`.
-/// That of a foreign file has `nodebench.imported`, a list of {tool, version, file}, and
-/// `nodebench.gpu.devices[].name` if it names GPUs. It has no `machine`, `system`, `software`,
-/// `launch`, `environment`, `placements` or `headlines`.
-///
-/// Every foreign row has a `tool`: "google-benchmark", "STREAM", "BabelStream", "OSU", "IMB",
-/// "nvbandwidth" or "gtbench". The rows of one case have the same.
-/// - A log's rows have our names and counters, less the keys that it does not tell: `stores:`
-///   (membw/triad), `distance:` (mpi/latency/bytes:8), `hosts:`, OSU's `ranks:` and nvbandwidth's
-///   `bytes:`. To line them up with our cases, ignore those keys and `program:`. Each run in a log
-///   is one round of one row.
-/// - gtbench is a different program: stencil/ifirst/type:f32/nx:64/ny:64/nz:64/program:gtbench.
-/// - What we do not measure is named after the tool: osu/gather/bytes:8.
-/// - Google Benchmark's names stay, and a case may have no counter but only `seconds`. If it has
-///   only aggregates it gets one row, the median, with the counters `summary_samples` (how many
-///   repetitions it stands for) and `summary_cv` (their times' standard deviation over the mean).
-Json read_result(const std::filesystem::path& path);
-
-/// The same for several foreign files of one machine, as one result.
-Json import_results(const std::vector<std::filesystem::path>& paths, const foreign::Hints& hints);
+/// Throws UsageError unless it is a result in a format of this release or an earlier one. `rows_of`
+/// cannot fail on what passes.
+void check_result(const Json& result);
 
 /// Its repetitions; the aggregates follow from them.
 std::vector<Row> rows_of(const Json& result);

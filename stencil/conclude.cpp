@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "results/stencil_sweep.hpp"
 #include "stencil/layouts.hpp"
+#include "stencil/sweep_analysis.hpp"
 
 namespace nodebench::stencil {
 namespace {

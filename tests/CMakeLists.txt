@@ -3,6 +3,9 @@ find_package(rapidcheck REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
+# A test may look into any folder.
+include_directories(${PROJECT_SOURCE_DIR})
+
 add_library(test_support INTERFACE)
 target_link_libraries(test_support INTERFACE GTest::gtest_main GTest::gmock rapidcheck)
 target_compile_definitions(test_support INTERFACE

@@ -1,4 +1,4 @@
-add_library(nodebench_topo STATIC
+nodebench_library(nodebench_topo
   activity.cpp arm_names.cpp binder.cpp buffer.cpp energy.cpp environment.cpp hwloc_devices.cpp
   hwloc_topology.cpp id_set.cpp launch.cpp limits.cpp pages.cpp perf_events.cpp placement.cpp
   placement_flags.cpp provenance.cpp system_file.cpp team.cpp topology.cpp)

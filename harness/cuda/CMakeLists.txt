@@ -2,7 +2,7 @@ if(NOT NODEBENCH_HAVE_CUDA)
   return()
 endif()
 
-add_library(nodebench_cuda STATIC
+nodebench_library(nodebench_cuda
   device.cpp handles.cpp launch.cpp link.cpp nvml.cpp observe.cpp provenance.cpp ranks.cpp
   timer.cpp)
 # It needs the gate's kernel, which mpi_bench lacks.
@@ -11,4 +11,5 @@ target_include_directories(nodebench_cuda SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DI
 target_link_libraries(nodebench_cuda PUBLIC nodebench_harness ${CMAKE_DL_LIBS})
 
 add_library(nodebench_cuda_gate OBJECT gate.cu)
+target_include_directories(nodebench_cuda_gate PRIVATE ${PROJECT_BINARY_DIR}/include/harness)
 target_compile_options(nodebench_cuda_gate PRIVATE -lineinfo --expt-relaxed-constexpr)

@@ -1,6 +1,6 @@
 # nodebench_mpi exists in every build. Only with MPI does it define NODEBENCH_HAS_MPI, and only
 # then may calls.hpp be included.
-add_library(nodebench_mpi STATIC cuda_aware.cpp launcher.cpp)
+nodebench_library(nodebench_mpi cuda_aware.cpp launcher.cpp)
 target_link_libraries(nodebench_mpi PUBLIC nodebench_harness
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 

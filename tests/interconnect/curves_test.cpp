@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
 #include "common/units.hpp"
+#include "interconnect/curve_model.hpp"
 #include "interconnect/pattern.hpp"
-#include "results/curve_model.hpp"
 
-namespace nodebench {
+namespace nodebench::interconnect {
 namespace {
 
 /// A link of 1 us and 10 GB/s, with `extra(bytes)` seconds on top.
@@ -61,4 +61,4 @@ TEST(Overlap, IsTheShareOfTheTransferThatComputingHid) {
 }
 
 }  // namespace
-}  // namespace nodebench
+}  // namespace nodebench::interconnect

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from conftest import ROOT, run
 
-SOURCE = ROOT / "results" / "report"
+SOURCE = ROOT / "views" / "report"
 DEFINITIONS = json.loads((SOURCE / "charts.json").read_text())["sections"]
 TITLES = [chart["title"] for section in DEFINITIONS.values() for chart in section]
 

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <tuple>
 #include "common/units.hpp"
 #include "results/cache_chart.hpp"
 #include "results/read.hpp"

@@ -2,9 +2,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "results/stencil_sweep.hpp"
+#include <algorithm>
+#include "stencil/sweep_analysis.hpp"
 
-namespace nodebench {
+namespace nodebench::stencil {
 namespace {
 
 using testing::ElementsAre;
@@ -73,4 +74,4 @@ TEST(StencilSweeps, AreDescribed) {
 }
 
 }  // namespace
-}  // namespace nodebench
+}  // namespace nodebench::stencil

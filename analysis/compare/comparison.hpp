@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/compare/inference.hpp"
+#include "analysis/compare/operand.hpp"
+
+namespace nodebench {
+
+enum class Verdict { better, worse, within_noise, not_comparable };
+
+/// "better", "worse", "within noise" or "not comparable".
+std::string to_string(Verdict verdict);
+
+/// What one operand has on one line. All of its text is untrusted.
+struct Estimate {
+  std::optional<double> value{};  ///< in the line's unit; none if the case failed or was skipped
+  std::string problem{};          ///< then "failed: ..." or "skipped: ..."
+  bool failed = false;
+  Samples samples{};  ///< the independent ones: a median for each round, if it has any
+  bool of_rounds = false;
+  Origin origin = Origin::measured;
+  std::string scope{};   ///< such as node, socket, core, device or network; may be empty
+  std::string tool{};    ///< empty for our own suites
+  std::string source{};  ///< the case, or where it was published
+  std::string note{};
+};
+
+/// An estimate against that of the first operand.
+struct Contrast {
+  std::optional<double> ratio{};       ///< its value over the first's
+  std::optional<Interval> interval{};  ///< of the ratio, at 95% confidence
+  Verdict verdict = Verdict::not_comparable;
+  std::string reason{};  ///< why it is not comparable
+  bool counts = false;   ///< like against like, so that it may enter a score
+};
+
+/// One headline or case. Both lists have an entry for each operand.
+struct ComparisonLine {
+  std::string key;    ///< of a headline, or the name of a case
+  std::string title;  ///< untrusted text
+  std::string unit;
+  bool higher_is_better = true;
+  bool is_headline = true;
+  std::vector<std::optional<Estimate>> estimates{};  ///< none stays blank
+  std::vector<std::optional<Contrast>> contrasts{};  ///< none for the first, or beside a blank
+};
+
+/// The geometric mean of ratios, each turned so that above 1 is better than the first operand.
+struct Score {
+  double value = 1;
+  std::vector<std::string> keys{};  ///< of the lines that it is made of
+};
+
+struct Comparison {
+  std::vector<std::string> names;  ///< of the operands
+  double threshold = 0;
+  std::vector<ComparisonLine> lines{};
+  std::vector<std::optional<Score>> scores{};  ///< none for the first, or with nothing in common
+};
+
+struct CompareOptions {
+  bool all = false;         ///< every case after the headlines
+  std::string filter{};     ///< a regular expression for keys, titles and case names
+  double threshold = 0.05;  ///< the least difference that is called one
+};
+
+/// `other` against `first`.
+Contrast contrast(const Estimate& first, const Estimate& other, bool higher_is_better,
+                  double threshold);
+
+/// The headlines of one or more operands, each against the first. Where the files have no headline
+/// in common, as with other people's benchmarks, the cases follow; failed ones always do. Throws
+/// UsageError for a filter that is malformed or matches nothing.
+Comparison compare(const std::vector<Operand>& operands, const CompareOptions& options = {});
+
+}  // namespace nodebench

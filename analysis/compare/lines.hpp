@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "analysis/compare/cases.hpp"
+
+namespace nodebench {
+
+/// The start of the key of a line that sets a GPU beside a node's CPUs.
+inline constexpr std::string_view either_prefix = "either.";
+/// A data sheet's limit to a headline has that headline's key with this ending.
+inline constexpr std::string_view limit_suffix = ".limit";
+
+/// The headlines that any operand has, with their contrasts. `indices` are those of the operands.
+std::vector<ComparisonLine> headline_lines(const std::vector<Operand>& operands,
+                                           const std::vector<CaseIndex>& indices, double threshold);
+
+/// The same for every case that any operand measured, failed or skipped.
+std::vector<ComparisonLine> case_lines(const std::vector<Operand>& operands,
+                                       const std::vector<CaseIndex>& indices, double threshold);
+
+}  // namespace nodebench

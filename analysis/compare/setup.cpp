@@ -1,0 +1,206 @@
+#include "analysis/compare/setup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "common/text.hpp"
+#include "common/units.hpp"
+
+namespace nodebench {
+namespace {
+
+/// Null where the path leads nowhere: an imported or damaged file may lack anything.
+const Json& at(const Json& root, std::string_view path) {
+  static const Json nothing;
+  const Json* here = &root;
+  for (const std::string& step : split(path, ".")) {
+    if (here->is_array() && !here->empty()) here = &here->front();
+    const auto found = here->find(step);
+    if (found == here->end()) return nothing;
+    here = &*found;
+  }
+  return *here;
+}
+
+double number(const Json& value) { return value.is_number() ? value.get<double>() : 0; }
+
+std::string scalar_text(const Json& value) {
+  if (value.is_null()) return "";
+  if (value.is_boolean()) return value == true ? "yes" : "no";
+  if (value.is_number_float()) return fmt::format("{:g}", value.get<double>());
+  return value.is_string() ? value.get<std::string>()
+                           : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string text_of(const Json& value) {
+  std::vector<std::string> items;
+  for (const Json& item : value) items.push_back(scalar_text(item));  // a scalar is its one item
+  return fmt::format("{}", fmt::join(items, " "));
+}
+
+std::string size_text(const Json& bytes) {
+  return bytes.is_number_unsigned() ? format_bytes(bytes) : "";
+}
+
+std::string count_text(const Json& list) {
+  return list.is_array() ? std::to_string(list.size()) : "";
+}
+
+/// Whole GiB, since like nodes differ by what their firmware and kernel keep.
+std::string memory_text(const Json& nodes) {
+  double bytes = 0;
+  for (const Json& node : nodes) bytes += number(at(node, "bytes"));
+  return bytes > 0 ? fmt::format("{:.0f} GiB", bytes / gib) : "";
+}
+
+std::string caches_text(const Json& caches) {
+  std::vector<std::string> kinds;
+  for (const Json& cache : caches) {
+    kinds.push_back(fmt::format("L{} {} x {}", text_of(at(cache, "level")),
+                                text_of(at(cache, "count")), size_text(at(cache, "bytes"))));
+  }
+  return fmt::format("{}", fmt::join(kinds, ", "));
+}
+
+struct Fact {
+  const char* key;
+  const char* title;
+  const char* path = key;  ///< in context.nodebench; of a list on the way, the first item is taken
+  std::string (*format)(const Json&) = text_of;
+};
+
+const std::vector<Fact> known_facts{
+    {"machine.cpu_model", "CPU"},
+    {"machine.packages", "sockets"},
+    {"machine.cores", "cores"},
+    {"machine.threads_per_core", "threads a core"},
+    {"machine.caches", "caches", "machine.caches", caches_text},
+    {"machine.numa_nodes", "NUMA nodes", "machine.numa_nodes", count_text},
+    {"machine.memory", "memory", "machine.numa_nodes", memory_text},
+    {"gpu.name", "GPU", "gpu.devices.name"},
+    {"gpu.count", "GPUs", "gpu.devices", count_text},
+    {"gpu.host_link", "GPU's host link", "gpu.devices.host_link.name"},
+    {"gpu.peer_link", "GPU's peer link", "gpu.devices.peers.link.name"},
+    {"gpu.ecc", "GPU's ECC", "gpu.devices.ecc"},
+    {"gpu.mig", "MIG", "gpu.devices.mig"},
+    {"gpu.power_limit_watts", "GPU's power limit in W", "gpu.devices.power_limit_watts"},
+    {"gpu.driver", "GPU driver"},
+    {"gpu.cuda_runtime", "CUDA runtime"},
+    {"system.architecture", "architecture"},
+    {"system.kernel", "kernel"},
+    {"system.hypervisor", "hypervisor"},
+    {"system.governor", "frequency governor"},
+    {"system.turbo", "turbo"},
+    {"system.page_bytes", "page size", "system.page_bytes", size_text},
+    {"system.transparent_huge_pages", "transparent huge pages"},
+    {"system.numa_balancing", "NUMA balancing"},
+    {"system.cgroup_cpus", "cgroup's CPU quota"},
+    {"version", "nodebench release"},
+    {"software.compiler", "compiler"},
+    {"software.flags", "compiler flags"},
+    {"software.optimised", "optimised build"},
+    {"software.isa", "SIMD target"},
+    {"software.libraries.openmp", "OpenMP"},
+    {"mpi.library", "MPI library"},
+    {"mpi.transport", "MPI transports loaded"},
+    {"mpi.ranks", "MPI ranks"},
+    {"mpi.hosts", "MPI hosts", "mpi.hosts", count_text},
+    {"mpi.cpus", "CPUs of the first host's ranks", "mpi.hosts.cpus"},
+    {"launch.launcher", "launcher"},
+    {"launch.cpus", "allowed CPUs"},
+    {"placement.threads", "threads", "placements.threads"},
+    {"placement.pinned", "threads pinned", "placements.pinned"},
+    {"placement.memory_policy", "memory policy", "placements.memory_policy"},
+    {"placement.memory_nodes", "memory on NUMA nodes", "placements.memory_nodes"},
+    {"preset", "preset"},
+};
+
+/// They differ between any two jobs.
+bool is_job_number(std::string_view key) {
+  return key.ends_with("SLURM_JOB_ID") || key.ends_with("SLURM_STEP_ID");
+}
+
+/// Null stands for "none" in these, where elsewhere it stands for "not told".
+void add_absences(const Json& ours, Facts& facts) {
+  if (ours.contains("system")) facts.emplace("system.cgroup_cpus", "none");
+  if (ours.contains("launch")) facts.emplace("launch.launcher", "none");
+}
+
+void add_difference(std::vector<SetupDifference>& differences, SetupDifference difference) {
+  std::set<std::string_view> distinct(difference.values.begin(), difference.values.end());
+  distinct.erase("");
+  if (distinct.size() > 1) differences.push_back(std::move(difference));
+}
+
+}  // namespace
+
+Facts facts_of(const Operand& operand) {
+  const Json& ours = at(*operand.context, "nodebench");
+  Facts facts;
+  const auto add = [&](const std::string& key, const std::string& value) {
+    if (!value.empty()) facts.emplace(key, value);
+  };
+  for (const Fact& fact : known_facts) add(fact.key, fact.format(at(ours, fact.path)));
+  add_absences(ours, facts);
+  for (const auto& [name, value] : at(ours, "environment").items()) {
+    add("environment." + name, text_of(value));
+  }
+  for (const auto& [name, value] : at(ours, "tags").items()) facts["tag." + name] = text_of(value);
+  for (const Json& warning : at(ours, "warnings")) {
+    add("warning." + text_of(at(warning, "code")), text_of(at(warning, "message")));
+  }
+  add("partial", text_of(at(ours, "partial")));
+  add("launch.tasks", text_of(at(ours, "launch.tasks")));
+  add("machine.cpus", text_of(at(ours, "machine.cpus")));
+  const Json& load = at(ours, "system.load_average");
+  if (load.is_array() && !load.empty()) add("system.load", text_of(load.front()));
+  if (const double sockets = number(at(ours, "machine.packages")); sockets > 0) {
+    add("machine.socket_cores", text_of(number(at(ours, "machine.cores")) / sockets));
+  }
+  return facts;
+}
+
+std::optional<std::string> part_of_node(const Facts& facts) {
+  for (const char* key : {"warning.partial_mask", "warning.few_threads"}) {
+    if (const auto found = facts.find(key); found != facts.end()) return found->second;
+  }
+  return {};
+}
+
+std::string setup_title(std::string_view key) {
+  if (key.starts_with("environment.")) {
+    return std::string(is_job_number(key) ? "" : key.substr(key.find('.') + 1));
+  }
+  const auto fact = std::ranges::find(known_facts, key, &Fact::key);
+  return fact == known_facts.end() ? "" : fact->title;
+}
+
+std::vector<SetupDifference> setup_differences(const std::vector<Operand>& operands) {
+  std::vector<Facts> all;
+  std::set<std::string> variables;
+  for (const Operand& operand : operands) {
+    for (const auto& [key, value] : all.emplace_back(facts_of(operand))) {
+      if (key.starts_with("environment.") && !is_job_number(key)) variables.insert(key);
+    }
+  }
+  std::vector<SetupDifference> differences;
+  for (const Fact& fact : known_facts) {
+    SetupDifference difference{fact.key, fact.title, {}};
+    for (Facts& facts : all) difference.values.push_back(facts[fact.key]);
+    add_difference(differences, std::move(difference));
+  }
+  for (const std::string& key : variables) {
+    SetupDifference difference{key, setup_title(key), {}};
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const bool recorded = at(*operands[i].context, "nodebench.environment").is_object();
+      difference.values.push_back(all[i].emplace(key, recorded ? "unset" : "").first->second);
+    }
+    add_difference(differences, std::move(difference));
+  }
+  return differences;
+}
+
+}  // namespace nodebench

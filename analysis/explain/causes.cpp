@@ -1,0 +1,119 @@
+#include "analysis/explain/causes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/compare/cases.hpp"
+
+namespace nodebench {
+namespace {
+
+/// Where one of `keys` is recorded on both sides and differs, for cases of the `kinds` of work.
+auto differing(std::vector<const char*> keys, std::vector<Work> kinds, double factor) {
+  return [keys = std::move(keys), kinds = std::move(kinds), factor](
+             const Side& slow, const Side& fast) -> std::optional<Clue> {
+    if (std::ranges::count(kinds, work_kind(slow)) == 0) return {};
+    std::vector<std::string> evidence;
+    for (const char* key : keys) {
+      const std::string of_slow = fact(slow, key);
+      const std::string of_fast = fact(fast, key);
+      if (of_slow.empty() || of_fast.empty() || of_slow == of_fast) continue;
+      evidence.push_back(both_facts(key, key, slow, fast));
+    }
+    if (evidence.empty()) return {};
+    return Clue{factor, fmt::format("{}", fmt::join(evidence, "; "))};
+  };
+}
+
+std::optional<Clue> other_program(const Side& slow, const Side& fast) {
+  if (slow.figure->tool == fast.figure->tool) return {};
+  const auto tool = [](const Side& side) {
+    return side.figure->tool.empty() ? "nodebench" : side.figure->tool;
+  };
+  return Clue{1.4, both_sides("measured by", slow, tool(slow), fast, tool(fast))};
+}
+
+std::optional<Clue> other_grid(const Side& slow, const Side& fast) {
+  const std::string of_slow = grid_of(slow.figure->name);
+  const std::string of_fast = grid_of(fast.figure->name);
+  if (of_slow == of_fast) return {};
+  return Clue{100, both_sides("grid", slow, of_slow, fast, of_fast)};
+}
+
+}  // namespace
+
+std::vector<Cause> general_causes() {
+  const std::vector on_cpus{Work::cpu_rate, Work::cpu_latency, Work::mpi};
+  return {
+      {"other_cpu", "different CPUs", "`nodebench show` sets each beside a reference for its CPU",
+       0.6, differing({"machine.cpu_model", "machine.caches"}, on_cpus, 4)},
+      {"other_gpu", "different GPUs or links",
+       "`nodebench show` sets each beside a reference for its GPU; `nvidia-smi -q` shows the link",
+       0.9, differing({"gpu.name", "gpu.host_link", "gpu.peer_link", "gpu.mig"}, {Work::gpu}, 16)},
+      {"gpu_settings", "different GPU settings", "compare `nvidia-smi -q` on both", 0.5,
+       differing({"gpu.power_limit_watts", "gpu.ecc", "gpu.driver"}, {Work::gpu}, 1.3)},
+      {"other_mpi", "different MPI libraries or transports",
+       "build against the same library on both, with -DMPI_HOME", 0.5,
+       differing({"mpi.library", "mpi.transport"}, {Work::mpi}, 3)},
+      {"frequency_settings", "different frequency settings",
+       "set the performance governor and the same turbo setting on both", 0.5,
+       differing({"system.governor", "system.turbo"}, on_cpus, 1.5)},
+      {"other_compiler", "different compilers or flags", "build both the same way", 0.4,
+       differing({"software.compiler", "software.flags"}, {Work::cpu_rate}, 1.3)},
+      {"hypervisor", "different virtualisation",
+       "a guest pays more for page walks and may not see its real topology; try bare metal", 0.4,
+       differing({"system.hypervisor"}, on_cpus, 1.3)},
+      {"other_program", "different programs",
+       "run the same program on both; STREAM reports its best repetition, and OSU has small pages",
+       0.5, other_program},
+      {"other_grid", "different grids", "run the same sizes on both", 0.95, other_grid},
+  };
+}
+
+Work work_kind(const Side& side) {
+  const std::string& name = side.figure->name;
+  if (side.figure->tool == "google-benchmark") return Work::unknown;
+  if (name.starts_with("gpu/") || name.starts_with("stencil/gpu/")) return Work::gpu;
+  if (name.starts_with("mpi/")) return Work::mpi;
+  return side.figure->counter("latency_ns") ? Work::cpu_latency : Work::cpu_rate;
+}
+
+std::string fact(const Side& side, std::string_view key) {
+  const auto found = side.facts->find(key);
+  return found == side.facts->end() ? "" : found->second.substr(0, 1024);
+}
+
+bool warns(const Side& side, std::string_view code) {
+  return side.facts->contains(fmt::format("warning.{}", code));
+}
+
+bool is_out_of_cache(const Side& side) {
+  const auto cache = side.figure->counter("cache_bytes");
+  return cache && side.figure->counter("footprint_bytes") > *cache;
+}
+
+std::string both_sides(std::string_view what, const Side& slow, std::string_view of_slow,
+                       const Side& fast, std::string_view of_fast) {
+  return fmt::format("{}: {} in {:.200}, {} in {:.200}", what, of_slow, slow.operand->name, of_fast,
+                     fast.operand->name);
+}
+
+std::string both_facts(std::string_view what, std::string_view key, const Side& slow,
+                       const Side& fast) {
+  const auto text = [&](const Side& side) {
+    return fact(side, key).empty() ? "unset" : fact(side, key);
+  };
+  return both_sides(what, slow, text(slow), fast, text(fast));
+}
+
+std::string both_shares(std::string_view what, std::string_view counter, const Side& slow,
+                        const Side& fast) {
+  const auto text = [&](const Side& side) {
+    const auto share = side.figure->counter(counter);
+    return share ? fmt::format("{:.0f}%", 100 * *share) : "unknown";
+  };
+  return both_sides(what, slow, text(slow), fast, text(fast));
+}
+
+}  // namespace nodebench

@@ -1,0 +1,90 @@
+#include "analysis/explain/gaps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "analysis/compare/cases.hpp"
+#include "common/units.hpp"
+
+namespace nodebench {
+namespace {
+
+using Pairs = std::vector<std::pair<const Figure*, const Figure*>>;
+
+/// A difference of this much is looked into even within the noise, which its cause may have made.
+constexpr double large = 1.25;
+
+std::string work_of(const Figure& figure) {
+  return without_keys(figure.name, {"threads:", "cpus:", "pin:", "smt:", "mem:", "pages:", "isa:",
+                                    "size:", "distance:", "pair:", "buffers:", "path:", "ranks:",
+                                    "hosts:", "cart:", "exchange:"});
+}
+
+/// The first case for each kind of work, which is the one with the fewest flags.
+std::map<std::string, const Figure*> first_by_work(const Operand& operand) {
+  std::map<std::string, const Figure*> first;
+  for (const Figure& figure : operand.figures) first.emplace(work_of(figure), &figure);
+  return first;
+}
+
+Pairs pairs_of(const Operand& a, const CaseIndex& in_a, const Operand& b, const CaseIndex& in_b) {
+  Pairs pairs;
+  std::set<Pairs::value_type> seen;
+  const auto add = [&](const Figure* of_a, const Figure* of_b) {
+    if (of_a && of_b && seen.emplace(of_a, of_b).second) pairs.emplace_back(of_a, of_b);
+  };
+  for (const Figure& figure : a.figures) add(&figure, in_b.find(figure.name));
+  for (const Figure& figure : b.figures) add(in_a.find(figure.name), &figure);
+  const auto works_of_b = first_by_work(b);
+  for (const auto& [work, of_a] : first_by_work(a)) {
+    const auto of_b = works_of_b.find(work);
+    if (of_b == works_of_b.end()) continue;
+    if (!in_b.find(of_a->name) || !in_a.find(of_b->second->name)) add(of_a, of_b->second);
+  }
+  if (!pairs.empty()) return pairs;
+  // Sweeps with no size in common, such as two stencil grids, still have headlines.
+  for (const Headline& headline : a.headlines) {
+    const auto same = std::ranges::find(b.headlines, headline.key, &Headline::key);
+    if (same != b.headlines.end())
+      add(in_a.find(headline.source.name), in_b.find(same->source.name));
+  }
+  return pairs;
+}
+
+}  // namespace
+
+Gaps find_gaps(const Side& a, const Side& b, double threshold) {
+  const CaseIndex in_a(*a.operand);
+  const CaseIndex in_b(*b.operand);
+  Gaps gaps;
+  for (const auto& [of_a, of_b] : pairs_of(*a.operand, in_a, *b.operand, in_b)) {
+    const Metric metric = common_metric({of_a, of_b});
+    Estimate first = in_a.estimate(*of_a, metric);
+    Estimate second = in_b.estimate(*of_b, metric);
+    first.scope = second.scope;  // ranks that are further apart are a cause here, not an obstacle
+    const Contrast found = contrast(first, second, metric.higher_is_better, threshold);
+    if (!found.counts) continue;
+    ++gaps.compared;
+    Gap gap{.slow = {a.operand, a.facts, of_a},
+            .fast = {b.operand, b.facts, of_b},
+            .factor = std::max(*found.ratio, 1 / *found.ratio),
+            .certain = found.verdict == Verdict::better || found.verdict == Verdict::worse};
+    if (gap.factor == 1 || std::abs(*found.ratio - 1) < threshold) continue;
+    if (found.verdict == Verdict::within_noise && gap.factor < large) continue;
+    if ((*found.ratio > 1) != metric.higher_is_better) {
+      std::swap(gap.slow, gap.fast);
+      std::swap(first, second);
+    }
+    gap.values = fmt::format("{} against {} {}", format_number(*first.value),
+                             format_number(*second.value), metric.unit);
+    gaps.found.push_back(std::move(gap));
+  }
+  std::ranges::stable_sort(gaps.found, std::greater<>(), &Gap::factor);
+  return gaps;
+}
+
+}  // namespace nodebench

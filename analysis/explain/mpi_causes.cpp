@@ -1,0 +1,156 @@
+// Causes in the way that messages took.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/explain/causes.hpp"
+#include "common/text.hpp"
+
+namespace nodebench {
+namespace {
+
+using Found = std::optional<Clue>;
+
+constexpr std::string_view variable = "environment.";
+
+bool names_any(std::string_view list, std::string_view wanted) {
+  const std::vector<std::string> words = split(lower_case(list), ",; :^");
+  return std::ranges::any_of(split(wanted, " "), [&](const std::string& word) {
+    return std::ranges::count(words, word) > 0;
+  });
+}
+
+/// A list of the transports to use, or after ^ of those not to use.
+struct TransportList {
+  const char* key;
+  const char* shared_memory;
+  const char* networks;
+};
+
+constexpr std::array<TransportList, 5> transport_lists{{
+    {"environment.OMPI_MCA_btl", "vader sm smcuda", "openib ofi uct ugni usnic"},
+    {"environment.UCX_TLS", "sm shm mm posix sysv all", "ib rc ud dc rc_x ud_x dc_x rc_v ud_v all"},
+    {"environment.I_MPI_FABRICS", "shm", "ofi"},
+    {"environment.FI_PROVIDER", "shm", "verbs cxi efa psm2 psm3 mlx opx"},
+    // Open MPI keeps only the components that it selected.
+    {"mpi.transport", "btl_vader btl_sm btl_smcuda pml_ucx pml_cm", "btl_openib pml_ucx pml_cm"},
+}};
+
+bool is_remote(const Side& side) {
+  return name_value(side.figure->name, "distance") == "network" ||
+         name_value(side.figure->name, "hosts");
+}
+
+bool leaves_only_tcp(const Side& side, const TransportList& list) {
+  const std::string value = fact(side, list.key);
+  const bool names_faster = names_any(value, is_remote(side) ? list.networks : list.shared_memory);
+  if (value.starts_with('^')) return names_faster && !is_remote(side);
+  return !names_faster && names_any(value, "tcp btl_tcp sockets");
+}
+
+bool sends_messages(const Side& side) {
+  return work_kind(side) == Work::mpi || side.figure->counter("ranks") > 1;
+}
+
+std::string title_of(std::string_view key) {
+  return std::string(key.starts_with(variable) ? key.substr(variable.size()) : "transports loaded");
+}
+
+Found tcp_settings(const Side& slow, const Side& fast) {
+  std::vector<std::string> evidence;
+  for (const TransportList& list : transport_lists) {
+    if (leaves_only_tcp(slow, list) && !leaves_only_tcp(fast, list)) {
+      evidence.push_back(both_facts(title_of(list.key), list.key, slow, fast));
+    }
+  }
+  if (evidence.empty()) return {};
+  return Clue{1000, fmt::format("{}", fmt::join(evidence, "; "))};
+}
+
+Found tcp_on_node(const Side& slow, const Side& fast) {
+  if (!sends_messages(slow) || is_remote(slow)) return {};
+  if (Found settings = tcp_settings(slow, fast)) return settings;
+  if (!warns(slow, "on_node_tcp") || warns(fast, "on_node_tcp")) return {};
+  return Clue{
+      20, fmt::format("only in {:.200} are ranks on one host over 3 us apart", slow.operand->name)};
+}
+
+Found tcp_between_nodes(const Side& slow, const Side& fast) {
+  return sends_messages(slow) && is_remote(slow) ? tcp_settings(slow, fast) : std::nullopt;
+}
+
+Found further_apart(const Side& slow, const Side& fast) {
+  constexpr std::array<std::string_view, 5> order{"l3", "numa", "socket", "node", "network"};
+  const auto of_slow = name_value(slow.figure->name, "distance");
+  const auto of_fast = name_value(fast.figure->name, "distance");
+  if (!of_slow || !of_fast ||
+      std::ranges::find(order, *of_slow) <= std::ranges::find(order, *of_fast)) {
+    return {};
+  }
+  return Clue{is_remote(slow) ? 100.0 : 5.0,
+              both_sides("the ranks' distance", slow, *of_slow, fast, *of_fast)};
+}
+
+Found more_ranks(const Side& slow, const Side& fast) {
+  const auto of_slow = name_value(slow.figure->name, "ranks");
+  const auto of_fast = name_value(fast.figure->name, "ranks");
+  if (work_kind(slow) != Work::mpi || !of_slow || !of_fast || of_slow == of_fast) return {};
+  return Clue{100, both_sides("ranks", slow, *of_slow, fast, *of_fast)};
+}
+
+Found other_path(const Side& slow, const Side& fast) {
+  for (const char* key : {"path", "buffers", "exchange"}) {
+    const std::string of_slow = name_value(slow.figure->name, key).value_or("the default");
+    const std::string of_fast = name_value(fast.figure->name, key).value_or("the default");
+    if (of_slow != of_fast) return Clue{10, both_sides(key, slow, of_slow, fast, of_fast)};
+  }
+  return {};
+}
+
+Found other_variables(const Side& slow, const Side& fast) {
+  constexpr std::array prefixes{"OMPI_", "MPICH_", "MPIR_", "I_MPI_", "MV2_", "UCX_", "FI_"};
+  if (work_kind(slow) != Work::mpi || !slow.figure->tool.empty() || !fast.figure->tool.empty()) {
+    return {};
+  }
+  constexpr std::size_t most = 6;
+  std::vector<std::string> evidence;
+  for (const auto& [own, other] : {std::pair{&slow, &fast}, std::pair{&fast, &slow}}) {
+    for (const char* prefix : prefixes) {
+      const std::string start = std::string(variable) + prefix;
+      for (auto entry = own->facts->lower_bound(start);
+           entry != own->facts->end() && entry->first.starts_with(start); ++entry) {
+        const std::string& key = entry->first;
+        const bool told = own == &fast && other->facts->contains(key);
+        if (told || fact(slow, key) == fact(fast, key) || evidence.size() == most) continue;
+        evidence.push_back(both_facts(title_of(key), key, slow, fast));
+      }
+    }
+  }
+  if (evidence.empty()) return {};
+  return Clue{3, fmt::format("{}", fmt::join(evidence, "; "))};
+}
+
+}  // namespace
+
+std::vector<Cause> mpi_causes() {
+  return {
+      {"tcp", "TCP in place of shared memory",
+       "unset OMPI_MCA_btl, UCX_TLS or FI_PROVIDER, and check that the ranks share /dev/shm", 1,
+       tcp_on_node},
+      {"tcp_network", "TCP in place of the fast network",
+       "unset OMPI_MCA_btl, UCX_TLS or FI_PROVIDER, and check `ucx_info -d` or `fi_info`", 1,
+       tcp_between_nodes},
+      {"rank_distance", "ranks that are further apart",
+       "place them alike, with `mpirun --map-by core` or `srun --cpu-bind=map_cpu:A,B`", 0.9,
+       further_apart},
+      {"rank_count", "a different number of ranks", "start as many on both", 0.9, more_ranks},
+      {"message_path", "different message buffers",
+       "give both the same --buffers, --cuda-aware and --exchange", 0.9, other_path},
+      {"mpi_variables", "different MPI settings",
+       "give the slower run the other's variables, one at a time", 0.5, other_variables},
+  };
+}
+
+}  // namespace nodebench

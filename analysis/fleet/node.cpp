@@ -1,0 +1,162 @@
+#include "analysis/fleet/node.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "results/json_text.hpp"
+#include "results/result_file.hpp"
+
+namespace nodebench::fleet {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t max_files = 50'000;
+constexpr std::size_t block_bytes = 16 * kib;
+constexpr std::size_t max_context_bytes = mib;
+
+std::string read_up_to(std::istream& file, std::size_t bytes) {
+  std::string text(bytes, '\0');
+  file.read(text.data(), std::ssize(text));
+  text.resize(file.gcount());
+  return text;
+}
+
+/// The file with its rows left out; empty if it does not have them last, or is cut short.
+std::string without_rows(const fs::path& path) {
+  std::ifstream file(path);
+  constexpr int tail_bytes = 16;
+  std::string tail = read_up_to(file.seekg(-tail_bytes, std::ios::end), tail_bytes);
+  std::erase_if(tail, [](unsigned char c) { return std::isspace(c) != 0; });
+  if (!tail.ends_with("]}")) return "";
+
+  file.seekg(0);
+  for (std::string head; file && head.size() < max_context_bytes;) {
+    head += read_up_to(file, std::max(block_bytes, head.size()));
+    for (const std::string_view rows : {"\"benchmarks\": [", "\"benchmarks\":["}) {
+      const std::size_t start = head.find(rows);
+      if (start != std::string::npos) return head.substr(0, start + rows.size()) + "]}";
+    }
+  }
+  return "";
+}
+
+/// The context, if it has the headlines; else null.
+Json context_ahead_of_rows(const fs::path& path) {
+  Json context;
+  if (!fs::is_regular_file(path)) return context;  // a pipe can be read only once
+  try {
+    take_json_objects(without_rows(path), [&](Json& result) {
+      const bool ours = result.contains("/context/nodebench/headlines"_json_pointer) &&
+                        result["context"]["nodebench"]["schema"] == schema_version;
+      if (ours) context = std::move(result["context"]);
+      return ours;
+    });
+  } catch (const UsageError&) {
+    return {};  // reading the whole file names the cause
+  }
+  return context;
+}
+
+Json context_from_rows(const fs::path& path, const Loader& loader) {
+  // A relative path could start with the @ of a reference machine.
+  const Operand whole = load_operand(path.string().starts_with('@') ? "." / path : path, loader);
+  Json context = *whole.context;
+  context["nodebench"]["headlines"] = describe_headlines(whole.headlines);
+  Json& failed = context["nodebench"]["failed"] = Json::array();
+  for (const Figure& figure : whole.figures) {
+    if (figure.error) failed.push_back(figure.name);
+  }
+  return context;
+}
+
+Node node_of(const fs::path& path, Json context) {
+  const Operand operand{.context = std::make_shared<const Json>(std::move(context))};
+  const Json& ours = operand.context->at("nodebench");
+  Node node{.file = path.string(), .partial = ours.at("partial"), .facts = facts_of(operand)};
+
+  const Json slurm_node = ours.value("/launch/slurm_node"_json_pointer, Json());
+  node.host = slurm_node.is_string() ? slurm_node : operand.context->at("host_name");
+  if (node.host.empty()) node.host = path.stem().string();
+
+  for (const Json& name : ours.value("failed", Json::array())) {
+    node.failures.push_back(name.get<std::string>() + " failed");
+  }
+  for (const Json& warning : ours.at("warnings")) {
+    if (warning.at("code") == "suite_failed") node.failures.push_back(warning.at("message"));
+  }
+  for (const Json& headline : ours.at("headlines")) {
+    const std::string key = headline.at("key");
+    const Reading reading{headline.at("value"), headline.at("case")};
+    if (reading.value < 1e-12 || reading.value > 1e18) {
+      throw UsageError(printable(fmt::format("cannot read '{}': it is damaged: {:.100} is {}",
+                                             node.file, key, reading.value)));
+    }
+    node.headlines[key] = reading;
+  }
+  return node;
+}
+
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    const std::string name = lower_case(entry.path().filename().string());
+    // A name such as x.json.gz is taken too, to be listed with the reason it cannot be read.
+    const bool named = name.ends_with(".json") || name.ends_with(".json.gz");
+    std::error_code reported_on_reading;
+    if (named && !name.starts_with('.') && !entry.is_other(reported_on_reading)) {
+      files.push_back(entry.path());
+    }
+    if (files.size() > max_files) break;
+  }
+  if (error || files.empty()) {
+    throw UsageError(printable(fmt::format("cannot read '{}': {}", folder.string(),
+                                           error ? error.message() : "it has no *.json file")));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace
+
+Node read_node(const fs::path& path, const Loader& loader) {
+  try {
+    Json context = context_ahead_of_rows(path);
+    return node_of(path, context.is_null() ? context_from_rows(path, loader) : std::move(context));
+  } catch (const Json::exception& error) {
+    throw UsageError(printable(
+        fmt::format("cannot read '{}': it is damaged: {:.300}", path.string(), error.what())));
+  } catch (const fs::filesystem_error& error) {
+    throw UsageError(
+        printable(fmt::format("cannot read '{}': {}", path.string(), error.code().message())));
+  }
+}
+
+std::vector<fs::path> list_files(const std::vector<std::string>& arguments) {
+  std::vector<fs::path> files;
+  std::set<std::string> seen;
+  for (const std::string& argument : arguments) {
+    std::error_code error;
+    const bool is_folder = fs::is_directory(argument, error);
+    if (error && !fs::is_symlink(argument)) {
+      throw UsageError(printable(fmt::format("cannot read '{}': {}", argument, error.message())));
+    }
+    for (const fs::path& file : is_folder ? files_in(argument) : std::vector<fs::path>{argument}) {
+      if (seen.insert(fs::absolute(file).lexically_normal()).second) files.push_back(file);
+    }
+    if (files.size() > max_files) {
+      throw UsageError(fmt::format("a fleet is limited to {} files; split it", max_files));
+    }
+  }
+  return files;
+}
+
+}  // namespace nodebench::fleet

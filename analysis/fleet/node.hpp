@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analysis/compare/setup.hpp"
+
+namespace nodebench::fleet {
+
+struct Reading {
+  double value = 0;    ///< above zero, in the headline's unit
+  std::string source;  ///< the case
+};
+
+/// What is kept of one result file. All of its text is untrusted.
+struct Node {
+  std::string file;
+  std::string host{};  ///< as Slurm names it, if the file tells
+  bool partial = false;
+  std::vector<std::string> failures{};         ///< failed cases and crashed suites, as phrases
+  std::map<std::string, Reading> headlines{};  ///< by key
+  Facts facts{};
+};
+
+/// Of a file of `nodebench run` only the context and the last bytes are read; any other is read
+/// whole, to derive its headlines. Throws UsageError, naming the file and the cause.
+Node read_node(const std::filesystem::path& path, const Loader& loader);
+
+/// The files themselves, and the `*.json` in each folder; each once, and in order. Throws
+/// UsageError for a path that does not exist and a folder without such files.
+std::vector<std::filesystem::path> list_files(const std::vector<std::string>& arguments);
+
+}  // namespace nodebench::fleet

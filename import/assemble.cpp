@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "common/flags.hpp"
+#include "import/importers.hpp"
+#include "results/result_file.hpp"
+
+namespace nodebench::foreign {
+namespace {
+
+/// Fills or drops each "/key:?", and notes the hints that it used.
+void complete(std::string& name, const Hints& hints, std::set<std::string>& used) {
+  for (std::size_t mark = name.find(":?"); mark != std::string::npos; mark = name.find(":?")) {
+    const std::size_t slash = name.rfind('/', mark);
+    const auto hint = hints.find(name.substr(slash + 1, mark - slash - 1));
+    if (hint != hints.end()) used.insert(hint->first);
+    // mpi_bench names the hosts only where there are several.
+    if (hint == hints.end() || *hint == Hints::value_type("hosts", "1")) {
+      name.erase(slash, mark + 2 - slash);
+    } else {
+      name.replace(mark + 1, 1, hint->second);
+    }
+  }
+}
+
+void apply_hints(std::vector<Source>& sources, const Hints& hints) {
+  std::set<std::string> used;
+  for (Source& source : sources) {
+    if (source.tool == google_benchmark) continue;
+    if (source.tool == "BabelStream") used.insert("processor");
+    for (Sample& sample : source.samples) complete(sample.row.name, hints, used);
+    for (auto& [name, reason] : source.skipped) complete(name, hints, used);
+  }
+  for (const auto& [key, value] : hints) {
+    if (used.contains(key)) continue;
+    throw UsageError(fmt::format("--{}: no figure in these files lacks that; leave it out", key));
+  }
+}
+
+/// Appends the settings that differ within a case, and the tool if that does.
+void tell_apart(std::vector<Source>& sources) {
+  std::map<std::string, std::map<std::string, std::set<std::string>>> values;  // by case and key
+  for (Source& source : sources) {
+    for (Sample& sample : source.samples) {
+      sample.row.tool = source.tool;
+      sample.settings.emplace_back("tool", slug(source.tool));
+      for (const auto& [key, value] : sample.settings) values[sample.row.name][key].insert(value);
+    }
+  }
+  for (Source& source : sources) {
+    for (Sample& sample : source.samples) {
+      const auto& known = values.at(sample.row.name);
+      for (const auto& [key, value] : sample.settings) {
+        if (known.at(key).size() > 1 && !value.empty())
+          sample.row.name += fmt::format("/{}:{}", key, value);
+      }
+    }
+  }
+}
+
+/// Each figure in a log is from a process of its own, and so is each Google Benchmark file.
+std::vector<Row> rows_in_rounds(std::vector<Source>& sources) {
+  std::vector<Row> rows;
+  std::map<std::string, std::pair<int, const Source*>> latest;
+  for (Source& source : sources) {
+    const bool one_process = source.tool == google_benchmark;
+    for (Sample& sample : source.samples) {
+      Row& row = rows.emplace_back(std::move(sample.row));
+      auto& [round, from] = latest[row.name];
+      if (!one_process || from != &source) ++round;
+      from = &source;
+      if (!one_process || sources.size() > 1) row.round = round;
+      if (row.error)
+        row = {.name = row.name, .error = row.error, .round = row.round, .tool = row.tool};
+    }
+  }
+  return rows;
+}
+
+Json describe(const std::vector<Source>& sources) {
+  Json ours{{"schema", schema_version}, {"version", version()}, {"label", ""},
+            {"tags", Json::object()},   {"partial", false},     {"imported", Json::array()},
+            {"skipped", Json::array()}};
+  std::vector<Warning> warnings;
+  for (const Source& source : sources) {
+    ours["imported"].push_back(
+        {{"tool", source.tool}, {"version", source.version}, {"file", source.file}});
+    for (const auto& [name, reason] : source.skipped) {
+      ours["skipped"].push_back({{"name", name}, {"reason", reason}});
+    }
+    if (!source.samples.empty()) {
+      for (const Warning& warning : source.warnings) add_warning(warnings, warning);
+    }
+    if (source.cut) {
+      ours["partial"] = true;
+      add_warning(
+          warnings,
+          {"log_cut_short", fmt::format("{}'s output in '{}' is cut short or damaged at \"{}\", so "
+                                        "figures may be missing",
+                                        source.tool, source.file, *source.cut)});
+    }
+    if (ours.contains("gpu")) continue;
+    for (const std::string& name : source.gpus) ours["gpu"]["devices"].push_back({{"name", name}});
+  }
+  ours["warnings"] = describe_warnings(warnings);
+  return ours;
+}
+
+}  // namespace
+
+Json assemble(std::vector<Source> sources, Json context, const Hints& hints) {
+  apply_hints(sources, hints);
+  tell_apart(sources);
+  const auto dated = std::ranges::find_if(sources, [](const Source& s) { return !s.date.empty(); });
+  for (const char* key : {"date", "host_name", "executable"}) {
+    if (!context[key].is_string()) context[key] = "";
+  }
+  if (dated != sources.end() && context["date"].get_ref<const std::string&>().empty()) {
+    context["date"] = dated->date;
+  }
+  context["nodebench"] = describe(sources);
+  Json result{{"context", std::move(context)}, {"benchmarks", nullptr}};
+  result["benchmarks"] = benchmark_rows(rows_in_rounds(sources));
+  return result;
+}
+
+}  // namespace nodebench::foreign

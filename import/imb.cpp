@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <ctime>
+#include <map>
+
+#include "import/importers.hpp"
+#include "import/message.hpp"
+
+namespace nodebench::foreign {
+namespace {
+
+using Values = std::map<std::string, double>;
+
+struct Table : MessageTable {
+  std::vector<std::string> columns{};
+  std::vector<Values> rows{};
+};
+
+std::string iso_date(std::string_view date) {
+  std::tm time{};
+  if (strptime(std::string(date).c_str(), "%a %b %d %T %Y", &time) == nullptr) return "";
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%T", &time)};
+}
+
+/// PingPong sends one message at a time, so only Uniband and Biband are our bandwidths.
+void take_our_name(Table& table) {
+  static const std::map<std::string, std::string> of_a_pair{
+      {"pingpong", "latency"}, {"uniband", "bandwidth"}, {"biband", "bibandwidth"}};
+  static const std::map<std::string, std::string> of_all{
+      {"uniband", "message_rate"}, {"barrier", "barrier"},     {"allreduce", "allreduce"},
+      {"bcast", "bcast"},          {"allgather", "allgather"}, {"alltoall", "alltoall"}};
+  const auto& names = table.ranks == 2 && of_a_pair.contains(table.pattern) ? of_a_pair : of_all;
+  table.is_ours = names.contains(table.pattern);
+  if (table.is_ours) table.pattern = names.at(table.pattern);
+}
+
+/// The time of the slowest rank in microseconds, or 0.
+double time_of(const Values& values) {
+  for (const char* column : {"t[usec]", "t_max[usec]", "t_ovrl[usec]"}) {
+    if (values.contains(column)) return values.at(column);
+  }
+  return 0;
+}
+
+/// Old releases mean 2^20 bytes by a megabyte, which shows in the rate of the largest message.
+double megabyte(const Values& last) {
+  if (!last.contains("#bytes") || !last.contains("Mbytes/sec")) return 1e6;
+  const double per_second = last.contains("Msg/sec") ? last.at("Msg/sec") : 1e6 / time_of(last);
+  const double ratio = last.at("#bytes") * per_second / 1e6 / last.at("Mbytes/sec");
+  // Some patterns count a message two or four times.
+  const double excess = ratio / std::exp2(std::round(std::log2(ratio)));
+  return std::abs(excess - 1.048576) < 0.015 ? 1 << 20 : 1e6;
+}
+
+void finish(Table& table, Source& source) {
+  for (const Values& values : table.rows) {
+    const auto bytes =
+        values.contains("#bytes") ? std::optional(values.at("#bytes")) : std::nullopt;
+    const double rate =
+        values.contains("Mbytes/sec") ? values.at("Mbytes/sec") * megabyte(table.rows.back()) : 0;
+    const bool is_timed = time_of(values) > 0 || !values.contains("Mbytes/sec");
+    if (!is_timed && bytes.value_or(0) == 0) continue;  // empty messages have no bandwidth
+    Row row = is_timed ? latency_row("IMB", table, bytes, time_of(values))
+                       : bandwidth_row("IMB", table, *bytes, rate);
+    if (is_timed && rate > 0) {
+      row.counters[table.is_ours ? "pingpong_bytes_per_second" : "bytes_per_second"] = rate;
+    }
+    if (values.contains("defects") && values.at("defects") > 0) row.error = "IMB found defects";
+    source.add(std::move(row));
+  }
+  table = {};
+}
+
+void read_row(std::string_view line, Table& table, Source& source) {
+  const std::vector<std::string> fields = words(line);
+  if (!whole_number(fields[0])) return;
+  if (has(line, "time-out") || has(line, "out-of-mem") || has(line, "int-overflow")) {
+    source.skipped.emplace_back(message_name("IMB", table, whole_number(fields[0])),
+                                "IMB gave up: " + word_after(line, " "));
+    return;
+  }
+  if (fields.size() > 1 && !number(fields[1])) return;  // the job's own
+  Values values;
+  for (std::size_t i = 0; i < std::min(fields.size(), table.columns.size()); ++i) {
+    const std::string& column = table.columns[i];
+    const bool is_count = column.starts_with('#') || column == "Group" || column == "Msg/sec";
+    if (const auto value = is_count ? whole_number(fields[i]) : decimal(fields[i], 2)) {
+      values[column] = *value;
+    }
+  }
+  if (values.size() != table.columns.size()) {
+    source.cut_at(line);
+  } else {
+    table.rows.push_back(std::move(values));
+  }
+}
+
+void read_table_line(std::string_view line, const std::string& keys, Table& table, Source& source) {
+  if (line.starts_with("# #processes =")) {
+    table.ranks = whole_number(word_after(line, "=")).value_or(0);
+  } else if (line.starts_with("# (") && has(line, " groups of ") && table.columns.empty()) {
+    table.ranks = whole_number(word_after(line, " groups of ")).value_or(0);
+    table.keys = keys + "/groups:" + slug(word_after(line, "("));
+  } else if (line.starts_with("# MODE:") && table.columns.empty()) {
+    table.keys = keys + "/mode:" + slug(word_after(line, ":"));
+  } else if (has(line, "#repetitions") && table.columns.empty() && line.size() < 200) {
+    table.columns = words(line);
+    take_our_name(table);
+  } else if (line.starts_with('#') && !table.rows.empty()) {
+    finish(table, source);
+  } else if (!table.columns.empty()) {
+    read_row(line, table, source);
+  }
+}
+
+void read_calling_sequence(std::string_view line, std::string& keys) {
+  if (!line.starts_with('#')) return;
+  if (has(line, "IMB-MPI1-GPU")) keys = "/memory:gpu_build";
+  if (has(line, " -off_cache") && !has(keys, "rotate")) keys += "/buffers:rotate";
+}
+
+}  // namespace
+
+Source read_imb(const Lines& lines, const Hints& /*hints*/) {
+  Source source{.tool = "IMB"};
+  Table table;
+  std::string keys;          // from the calling sequence
+  std::string_view awaited;  // the last line of a run that has not ended
+  for (const std::string_view line : lines) {
+    const bool opens = line.starts_with("# Intel") && has(line, "MPI Benchmark");
+    const bool closes = line.starts_with("# All processes entering MPI_Finalize");
+    if (opens || closes || line.starts_with("# Benchmarking ")) finish(table, source);
+    if (opens && !awaited.empty()) source.cut_at(awaited);
+    if (opens || !awaited.empty()) awaited = closes ? "" : line;
+
+    if (opens) {
+      const std::string_view release =
+          line.substr(std::min(line.find_first_of("0123456789"), line.size()));
+      source.version = release.substr(0, release.find(','));
+      keys.clear();
+    } else if (const auto date = after(line, "# Date :"); date && !awaited.empty()) {
+      source.date = iso_date(*date);
+    } else if (line.starts_with("# Benchmarking ")) {
+      table = {{.pattern = slug(word_after(line, "Benchmarking")), .keys = keys}};
+    } else if (table.pattern.empty()) {
+      read_calling_sequence(line, keys);
+    } else {
+      read_table_line(line, keys, table, source);
+    }
+  }
+  finish(table, source);
+  if (!awaited.empty()) source.cut_at(awaited);
+  return source;
+}
+
+}  // namespace nodebench::foreign

@@ -1,0 +1,104 @@
+#include "import/input_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <map>
+#include <memory>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
+
+namespace nodebench {
+namespace {
+
+constexpr std::uint64_t max_file_bytes = 256 * mib;
+constexpr std::size_t max_task_digits = 6;
+
+void check_size(std::uint64_t bytes) {
+  if (bytes <= max_file_bytes) return;
+  throw UsageError(fmt::format("it is above the limit of {}", format_bytes(max_file_bytes)));
+}
+
+std::string read_bytes(const std::filesystem::path& path) {
+  const auto close = [](std::FILE* file) { std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> opened(
+      path == "-" ? nullptr : std::fopen(path.c_str(), "r"));
+  std::FILE* file = path == "-" ? stdin : opened.get();
+  if (!file) throw UsageError(std::strerror(errno));
+
+  std::string text;
+  std::error_code has_no_size;
+  if (const std::uint64_t size = std::filesystem::file_size(path, has_no_size); !has_no_size) {
+    check_size(size);
+    text.reserve(size);
+  }
+  std::array<char, 64 * kib> block{};
+  while (std::feof(file) == 0) {
+    const std::size_t count = std::fread(block.data(), 1, block.size(), file);
+    if (std::ferror(file) != 0) throw UsageError(std::strerror(errno));
+    check_size(text.size() + count);
+    text.append(block.data(), count);
+  }
+  return text;
+}
+
+/// Takes "3: " (srun), "[3] " (MPICH) or "[1,3]<stdout>:" (Open MPI) off the line.
+std::string_view take_task(std::string_view& line) {
+  const std::string_view start = line.substr(0, 100);
+  const std::size_t indent = std::min(start.find_first_not_of(' '), start.size());
+  const bool bracket = start.substr(indent).starts_with('[');
+  const std::size_t stream = bracket ? start.find("]<std") : std::string_view::npos;
+  const std::size_t first =
+      stream != std::string_view::npos ? start.rfind(',', stream) + 1 : indent + (bracket ? 1 : 0);
+  const std::size_t end = start.find_first_not_of("0123456789", first);
+  if (end == first || end - first > max_task_digits) return {};
+  for (const std::string_view closing : {"]<stdout>:", "]<stderr>:", "] ", ": "}) {
+    if (bracket != closing.starts_with(']') || !start.substr(end).starts_with(closing)) continue;
+    line.remove_prefix(end + closing.size());
+    return start.substr(first, end - first);
+  }
+  return {};
+}
+
+void append_without_colours(std::string& text, std::string_view line) {
+  for (std::size_t escape = line.find("\x1b["); escape != std::string_view::npos;
+       escape = line.find("\x1b[")) {
+    text += line.substr(0, escape);
+    const std::size_t letter = line.find_first_not_of("0123456789;?", escape + 2);
+    line.remove_prefix(letter == std::string_view::npos ? line.size() : letter + 1);
+  }
+  text += line;
+}
+
+std::string undecorated(std::string_view text) {
+  std::string plain;
+  std::map<std::string_view, std::string> tasks;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    text.remove_prefix(line.size());
+    if (line.starts_with('>'))
+      line.remove_prefix(std::min(line.find_first_not_of("> "), line.size()));
+    const std::string_view task = take_task(line);
+    append_without_colours(task.empty() ? plain : tasks[task], line);
+  }
+  for (const auto& [task, lines] : tasks) (plain += '\n') += lines;
+  return plain;
+}
+
+}  // namespace
+
+std::string read_input_text(const std::filesystem::path& path) {
+  std::string text = read_bytes(path);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (trim(text).empty()) throw UsageError("it is empty");
+  if (trim(text).starts_with('{')) return text;
+  return undecorated(text);
+}
+
+}  // namespace nodebench

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "import/source.hpp"
+
+namespace nodebench::foreign {
+
+/// One matrix of nvbandwidth's text or JSON.
+struct Matrix {
+  std::string test{};
+  std::string description{};  ///< "memcpy CE CPU(row) -> GPU(column) bandwidth (GB/s)"
+};
+
+/// Adds a cell, in the matrix's unit; zero is a pair that was not measured.
+void add_cell(Source& source, const Hints& hints, const Matrix& matrix, std::string_view row,
+              std::string_view column, double value);
+
+/// Adds the GPU of "0: NVIDIA GH200 480GB (00000009:01:00)". Each run lists them all, from 0.
+void add_gpu(Source& source, std::string_view entry);
+
+}  // namespace nodebench::foreign

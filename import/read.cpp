@@ -1,0 +1,122 @@
+#include "import/read.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "import/importers.hpp"
+#include "import/input_text.hpp"
+#include "results/json_text.hpp"
+#include "results/read.hpp"
+#include "results/row_json.hpp"
+
+namespace nodebench {
+namespace {
+
+constexpr std::size_t max_documents = 1000;
+
+/// What the files read so far hold.
+struct Contents {
+  Json ours;     ///< a whole file in our format
+  Json context;  ///< of the first Google Benchmark file
+  std::vector<foreign::Source> sources;
+};
+
+bool take_document(Json& document, const foreign::Hints& hints, Contents& contents) {
+  const auto ours = "/context/nodebench"_json_pointer;
+  if (document.contains(ours) && document.at(ours).is_object()) {
+    check_result(document);
+    if (!contents.ours.is_null())
+      throw UsageError("it holds several results of nodebench; split it");
+    contents.ours = std::move(document);
+  } else if (document.contains("benchmarks")) {
+    contents.sources.push_back(foreign::read_google_benchmark(document));
+    if (contents.context.is_null()) contents.context = document.value("context", Json::object());
+  } else if (document.contains("nvbandwidth") && document.at("nvbandwidth").is_object()) {
+    contents.sources.push_back(foreign::read_nvbandwidth_json(document, hints));
+  } else {
+    return false;
+  }
+  if (contents.sources.size() > max_documents) {
+    throw UsageError(fmt::format("it holds over {} JSON documents", max_documents));
+  }
+  return true;
+}
+
+[[noreturn]] void explain_nothing(std::string_view text,
+                                  const std::vector<foreign::Source>& sources) {
+  for (const foreign::Source& source : sources) {
+    if (!source.cut) continue;
+    throw UsageError(
+        fmt::format("{}'s output is cut short or damaged before its first figure, at \"{}\"",
+                    source.tool, *source.cut));
+  }
+  if (!sources.empty())
+    throw UsageError(fmt::format("it is from {}, but has no figure", sources[0].tool));
+  if (text.find('\0') != std::string_view::npos) {
+    throw UsageError(
+        "it is not UTF-8 text; if it is compressed, unpack it with gunzip, and if it is UTF-16, "
+        "convert it with `iconv -f UTF-16 -t UTF-8`");
+  }
+  const std::string_view start = trim(text);
+  const bool is_json = start.starts_with('{') ||
+                       (start.starts_with('[') &&
+                        start.find_first_of("[]{\"", 1) == start.find_first_not_of(" \t\r\n", 1));
+  if (is_json) check_json(text);
+  throw UsageError(fmt::format(
+      "it is {}not written by nodebench, Google Benchmark (as JSON), STREAM, BabelStream, OSU, "
+      "IMB, nvbandwidth or gtbench{}",
+      is_json ? "JSON, but " : "",
+      is_json ? "" : "; or each line starts with a host or a time, which must be cut off"));
+}
+
+Contents contents_of(const std::filesystem::path& path, const foreign::Hints& hints) {
+  const std::string text = read_input_text(path);
+  Contents contents;
+  const std::string around = take_json_objects(
+      text, [&](Json& document) { return take_document(document, hints, contents); });
+  if (!contents.ours.is_null()) return contents;
+
+  for (foreign::Source& log : foreign::read_logs(around, hints))
+    contents.sources.push_back(std::move(log));
+  bool found = false;
+  for (foreign::Source& source : contents.sources) {
+    source.file = printable(path.filename().string());
+    found |= !source.samples.empty() || !source.skipped.empty();
+  }
+  if (!found) explain_nothing(text, contents.sources);
+  return contents;
+}
+
+}  // namespace
+
+Json import_results(const std::vector<std::filesystem::path>& paths, const foreign::Hints& hints) {
+  Contents all;
+  for (const std::filesystem::path& path : paths) {
+    const auto refusal = [&](std::string_view cause) {
+      return UsageError(
+          printable(fmt::format("cannot read '{}': {}", path.string(), cause.substr(0, 300))));
+    };
+    try {
+      Contents contents = contents_of(path, hints);
+      if (!contents.ours.is_null()) {
+        if (paths.size() == 1 && hints.empty()) return std::move(contents.ours);
+        throw UsageError(
+            "it is in nodebench's format already, which is not merged or renamed; import the logs");
+      }
+      if (all.context.is_null()) all.context = std::move(contents.context);
+      for (foreign::Source& source : contents.sources) all.sources.push_back(std::move(source));
+    } catch (const Json::exception& error) {
+      throw refusal("it is damaged: " + cause_of(error));
+    } catch (const UsageError& error) {
+      throw refusal(error.what());
+    }
+  }
+  return foreign::assemble(std::move(all.sources), std::move(all.context), hints);
+}
+
+Json read_result(const std::filesystem::path& path) { return import_results({path}, {}); }
+
+}  // namespace nodebench

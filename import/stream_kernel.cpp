@@ -1,0 +1,74 @@
+#include "import/stream_kernel.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "common/units.hpp"
+
+namespace nodebench::foreign {
+namespace {
+
+struct Kernel {
+  std::string_view theirs;
+  std::string_view ours;  ///< empty if we have none
+  double arrays;
+  double passes;  ///< arrays read or written
+};
+
+constexpr std::array<Kernel, 7> kernels{{{"Copy", "copy", 2, 2},
+                                         {"Scale", "scale", 2, 2},
+                                         {"Mul", "scale", 2, 2},
+                                         {"Add", "add", 3, 3},
+                                         {"Triad", "triad", 3, 3},
+                                         {"Dot", "dot", 2, 2},
+                                         {"Nstream", "", 3, 4}}};
+
+std::string case_name(const Source& source, const StreamRun& run, const Kernel& kernel) {
+  const std::string keys = (run.is_float ? "/type:f32" : "") + run.keys;
+  if (kernel.ours.empty()) {
+    return fmt::format("{}/{}/on:{}{}", slug(source.tool), slug(kernel.theirs),
+                       run.on_gpu ? "gpu" : "cpu", keys);
+  }
+  if (run.on_gpu) return fmt::format("gpu/{}/device:0{}", kernel.ours, keys);
+  return fmt::format("membw/{}{}{}{}", kernel.ours, kernel.ours == "dot" ? "" : "/stores:?",
+                     run.threads == 1 ? "/scope:core" : "", keys);
+}
+
+/// The logs do not name the caches, so this warns where those of a current node could hold a
+/// quarter.
+void check_arrays(Source& source, const StreamRun& run, double array_bytes) {
+  if (array_bytes >= static_cast<double>(run.on_gpu ? 200 * mib : 2000 * mib)) return;
+  const auto bytes = static_cast<std::uint64_t>(array_bytes);
+  source.warn("arrays_may_fit_cache",
+              fmt::format("{} ran on arrays of {}, so its figures are those of memory only if the "
+                          "caches in use hold at most {} together",
+                          source.tool, format_bytes(bytes), format_bytes(bytes / 4)));
+}
+
+}  // namespace
+
+void add_stream_kernel(Source& source, const StreamRun& run, std::string_view kernel,
+                       double bytes_per_second, double best_seconds) {
+  const auto* found = std::ranges::find(kernels, kernel, &Kernel::theirs);
+  if (found == kernels.end()) return;
+  const double array_bytes = std::round(
+      run.array_bytes > 0 ? run.array_bytes : bytes_per_second * best_seconds / found->passes);
+  check_arrays(source, run, array_bytes);
+
+  // The rate has more digits than the time.
+  Row row{.name = case_name(source, run, *found),
+          .seconds = found->passes * array_bytes / bytes_per_second,
+          .counters = {{"bytes_per_second", bytes_per_second},
+                       {"array_bytes", array_bytes},
+                       {"footprint_bytes", found->arrays * array_bytes}}};
+  if (run.threads > 0) row.counters["cpu_threads"] = run.threads;
+  const auto text = [](double value) { return value > 0 ? fmt::format("{:.0f}", value) : ""; };
+  Settings settings{{"size", text(run.array_bytes)}, {"threads", text(run.threads)}};
+  settings.insert(settings.end(), run.settings.begin(), run.settings.end());
+  source.add(std::move(row), std::move(settings));
+}
+
+}  // namespace nodebench::foreign

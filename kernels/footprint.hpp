@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "harness/setup.hpp"
+
+namespace nodebench::kernels {
+
+/// Under so many times the cache in use, a footprint does not measure memory.
+inline constexpr std::uint64_t least_multiple = 4;
+
+/// The cache that data must outgrow before these CPUs fetch it from memory. Where the topology has
+/// no caches, this is a stated default and `warnings` says so.
+std::uint64_t cache_in_use(const Topology& topology, const IdSet& cpus,
+                           std::vector<Warning>& warnings);
+
+/// The first power of two that is at least 7 times that: where a sweep of footprints ends.
+std::uint64_t past_the_caches(const Topology& topology, const IdSet& cpus,
+                              std::vector<Warning>& warnings);
+
+/// For the arrays of a streaming kernel. Smaller than usual where `max_memory` is short, but never
+/// so small that the cache is measured: the case is then skipped for the memory that it needs.
+std::uint64_t streaming_footprint(std::uint64_t cache, std::uint64_t max_memory,
+                                  std::vector<Warning>& warnings);
+
+}  // namespace nodebench::kernels

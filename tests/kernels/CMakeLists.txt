@@ -1,0 +1,1 @@
+nodebench_test(kernels_test SOURCES chain_test.cpp kernels_test.cpp LIBRARIES nodebench_kernels)

@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "results/csv.hpp"
+#include "results/result_file.hpp"
+#include "views/comparison.hpp"
+
+namespace nodebench {
+namespace {
+
+Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json describe_line(const ComparisonLine& line) {
+  return {{"kind", line.is_headline ? "headline" : "case"},
+          {"key", line.key},
+          {"title", line.title},
+          {"unit", line.unit},
+          {"better", line.higher_is_better ? "higher" : "lower"}};
+}
+
+Json describe_cell(const Comparison& comparison, const ComparisonLine& line, std::size_t operand) {
+  const Estimate& estimate = *line.estimates[operand];
+  const auto& found = line.contrasts[operand];
+  const auto interval = found ? found->interval : std::nullopt;
+  return {{"operand", comparison.names[operand]},
+          {"value", or_null(estimate.value)},
+          {"ratio", found ? or_null(found->ratio) : Json()},
+          {"low", interval ? Json(interval->low) : Json()},
+          {"high", interval ? Json(interval->high) : Json()},
+          {"verdict", found ? Json(to_string(found->verdict)) : Json()},
+          {"reason", found ? or_null(found->reason) : Json()},
+          {"problem", or_null(estimate.problem)},
+          {"samples", estimate.samples.count},
+          {"of_rounds", estimate.of_rounds},
+          {"origin", to_string(estimate.origin)},
+          {"scope", or_null(estimate.scope)},
+          {"tool", or_null(estimate.tool)},
+          {"source", estimate.source},
+          {"note", or_null(estimate.note)}};
+}
+
+constexpr std::array columns{"kind",    "key",    "title",   "unit",    "better",
+                             "operand", "value",  "ratio",   "low",     "high",
+                             "verdict", "reason", "problem", "samples", "of_rounds",
+                             "origin",  "scope",  "tool",    "source",  "note"};
+
+std::string csv_row(const Json& row) {
+  std::vector<std::string> fields;
+  for (const char* column : columns) {
+    const Json value = row.value(column, Json());
+    if (value.is_string()) {
+      fields.push_back(csv_text(value.get<std::string>()));
+    } else {
+      fields.push_back(value.is_null() ? "" : value.dump());
+    }
+  }
+  return fmt::format("{}\n", fmt::join(fields, ","));
+}
+
+}  // namespace
+
+std::string format_comparison_csv(const Comparison& comparison) {
+  std::string text = fmt::format("{}\n", fmt::join(columns, ","));
+  for (const ComparisonLine& line : comparison.lines) {
+    for (std::size_t i = 0; i < line.estimates.size(); ++i) {
+      if (!line.estimates[i]) continue;
+      Json row = describe_line(line);
+      row.update(describe_cell(comparison, line, i));
+      text += csv_row(row);
+    }
+  }
+  for (std::size_t i = 0; i < comparison.scores.size(); ++i) {
+    const auto& score = comparison.scores[i];
+    if (!score) continue;
+    text += csv_row({{"kind", "score"},
+                     {"key", "score"},
+                     {"better", "higher"},
+                     {"operand", comparison.names[i]},
+                     {"ratio", score->value},
+                     {"source", fmt::format("{}", fmt::join(score->keys, " "))}});
+  }
+  return text;
+}
+
+std::string format_comparison_json(const Comparison& comparison) {
+  Json lines = Json::array();
+  for (const ComparisonLine& line : comparison.lines) {
+    Json& cells = lines.emplace_back(describe_line(line))["cells"];
+    for (std::size_t i = 0; i < line.estimates.size(); ++i) {
+      cells.push_back(line.estimates[i] ? describe_cell(comparison, line, i) : Json());
+    }
+  }
+  Json scores = Json::array();
+  for (const auto& score : comparison.scores) {
+    scores.push_back(score ? Json{{"value", score->value}, {"keys", score->keys}} : Json());
+  }
+  Json whole{{"operands", comparison.names}, {"threshold", comparison.threshold}};
+  whole["scores"] = std::move(scores);
+  whole["lines"] = std::move(lines);
+  return to_text(whole) + '\n';
+}
+
+}  // namespace nodebench

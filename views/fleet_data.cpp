@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "results/csv.hpp"
+#include "results/result_file.hpp"
+#include "views/fleet.hpp"
+#include "views/fleet_phrases.hpp"
+
+namespace nodebench::fleet {
+namespace {
+
+Json to_json(const Distribution& figure) {
+  return {{"key", figure.kind.key},
+          {"unit", figure.kind.unit},
+          {"better", figure.kind.higher_is_better ? "higher" : "lower"},
+          {"nodes", figure.nodes},
+          {"median", figure.median},
+          {"mad", figure.mad},
+          {"min", figure.min},
+          {"max", figure.max},
+          {"limit", figure.nodes < least_nodes ? Json() : Json(figure.limit())},
+          {"histogram", figure.histogram},
+          {"missing", figure.missing}};
+}
+
+Json to_json(const Group& group, const Standout& standout) {
+  const Node& node = group.nodes[standout.node];
+  Json figures = Json::array();
+  for (const Deviation& deviation : standout.deviations) {
+    const Distribution& figure = group.distributions[deviation.distribution];
+    figures.push_back({{"key", figure.kind.key},
+                       {"value", deviation.value},
+                       {"ratio", deviation.value / figure.median},
+                       {"worse", deviation.gain < 0}});
+  }
+  Json differences = Json::array();
+  for (const auto& [key, title, value, usual, nodes] : standout.differences) {
+    differences.push_back({{"key", key}, {"value", value}, {"usual", usual}, {"nodes", nodes}});
+  }
+  return {{"host", node.host},         {"file", node.file},  {"verdict", verdict(group, standout)},
+          {"failures", node.failures}, {"figures", figures}, {"differences", differences}};
+}
+
+Json to_json(const Group& group) {
+  Json json{{"hardware", group.hardware},
+            {"judged", group.is_judged()},
+            {"typical_file", group.typical_file.empty() ? Json() : Json(group.typical_file)},
+            {"headlines", Json::array()},
+            {"standouts", Json::array()}};
+  for (const Distribution& figure : group.distributions)
+    json["headlines"].push_back(to_json(figure));
+  for (const Standout& standout : group.standouts)
+    json["standouts"].push_back(to_json(group, standout));
+  for (const Node& node : group.nodes) json["hosts"].push_back(node.host);
+  return json;
+}
+
+std::vector<HeadlineKind> measured_kinds(const Fleet& fleet) {
+  std::vector<HeadlineKind> kinds = headline_kinds();
+  std::erase_if(kinds, [&](const HeadlineKind& kind) {
+    return std::ranges::none_of(fleet.groups, [&](const Group& group) {
+      return std::ranges::any_of(group.distributions,
+                                 [&](const Distribution& one) { return one.kind.key == kind.key; });
+    });
+  });
+  return kinds;
+}
+
+std::string csv_row(const Node& node, const std::string& hardware, const std::string& state,
+                    const std::vector<HeadlineKind>& kinds) {
+  std::string row = csv_text(node.host);
+  for (const std::string& text : {node.file, hardware, state}) row += ',' + csv_text(text);
+  for (const HeadlineKind& kind : kinds) {
+    const auto found = node.headlines.find(kind.key);
+    row += ',' + (found == node.headlines.end() ? "" : csv_number(found->second.value));
+  }
+  return row + '\n';
+}
+
+}  // namespace
+
+std::string format_json(const Fleet& fleet) {
+  Json json{{"files", fleet.files},
+            {"bad_hosts", fleet.bad_hosts},
+            {"left_out", Json::array()},
+            {"notes", fleet.notes},
+            {"groups", Json::array()}};
+  for (const LeftOut& file : fleet.left_out) {
+    json["left_out"].push_back({{"file", file.file}, {"kind", file.kind}, {"reason", file.reason}});
+  }
+  for (const Group& group : fleet.groups) json["groups"].push_back(to_json(group));
+  return to_text(json) + '\n';
+}
+
+std::string format_csv(const Fleet& fleet) {
+  const std::vector<HeadlineKind> kinds = measured_kinds(fleet);
+  std::string text = "host,file,hardware,verdict";
+  for (const HeadlineKind& kind : kinds) text += ',' + csv_text(kind.key + " (" + kind.unit + ')');
+  text += '\n';
+  for (const Group& group : fleet.groups) {
+    std::vector<std::string> states(group.nodes.size(), group.is_judged() ? "ok" : "not judged");
+    for (const Standout& standout : group.standouts)
+      states[standout.node] = verdict(group, standout);
+    for (std::size_t n = 0; n < group.nodes.size(); ++n) {
+      text += csv_row(group.nodes[n], group.hardware, states[n], kinds);
+    }
+  }
+  for (const LeftOut& file : fleet.left_out) {
+    text += csv_row({file.file, file.host}, "", file.kind, kinds);
+  }
+  return text;
+}
+
+}  // namespace nodebench::fleet

@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "views/fleet.hpp"
+#include "views/fleet_phrases.hpp"
+
+namespace nodebench::fleet {
+namespace {
+
+/// One node among thousands still gets a mark.
+std::string sparkline(const Distribution& figure) {
+  constexpr std::array blocks{"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  const double tallest = std::ranges::max(figure.histogram);
+  std::string line;
+  for (const int count : figure.histogram) {
+    line += blocks.at(static_cast<std::size_t>(std::ceil(count / tallest * (blocks.size() - 1))));
+  }
+  return line;
+}
+
+void add_distributions(Page& page, const Group& group) {
+  Cells rows{{"", "median", "", "MAD", "min", "max", "limit", "24% worse ··· 24% better"}};
+  for (const Distribution& figure : group.distributions) {
+    rows.push_back(
+        {figure.kind.title, format_number(figure.median), figure.kind.unit,
+         percent(figure.mad / figure.median), format_number(figure.min), format_number(figure.max),
+         figure.nodes < least_nodes ? "-" : format_number(figure.limit()), sparkline(figure)});
+  }
+  if (rows.size() > 1) page.add_table(rows, "lrlrrrrl");
+}
+
+void add_standouts(Page& page, const Group& group) {
+  std::vector<std::string> items;
+  for (const Standout& standout : group.standouts) {
+    const Node& node = group.nodes[standout.node];
+    const std::string setup = standout.differences.empty()
+                                  ? "as usual"
+                                  : some_of(describe(standout.differences), 4, "; ");
+    // A host may have several files.
+    const bool file_tells = std::filesystem::path(node.file).stem() != node.host;
+    items.push_back(fmt::format("{}{} {}: {}. Set-up: {}.", node.host,
+                                file_tells ? " (" + node.file + ')' : "", verdict(group, standout),
+                                some_of(findings(group, standout), 3, "; "), setup));
+  }
+  page.add_list(items);
+}
+
+}  // namespace
+
+std::string format_text(const Fleet& fleet, Page::Style style) {
+  Page page(style);
+  for (const Group& group : fleet.groups) {
+    page.add_paragraph(heading(group));
+    add_distributions(page, group);
+    add_standouts(page, group);
+    page.add_list(remarks(group));
+  }
+  std::vector<std::string> files;
+  files.reserve(fleet.left_out.size());
+  for (const LeftOut& file : fleet.left_out) {
+    files.push_back(fmt::format("{} is {}: {}", file.file, file.kind, file.reason));
+  }
+  page.add_list(files);
+  page.add_list(fleet.notes);
+  page.add_paragraph(overview(fleet));
+  return page.text();
+}
+
+}  // namespace nodebench::fleet

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/compare/machines.hpp"
+
+namespace nodebench {
+
+/// A line for each reference machine.
+std::string format_machines(const Loader& loader);
+
+/// Every published figure of one, with its source.
+std::string format_machine(const Machine& machine);
+
+/// The operand's headlines beside those of each reference with its hardware; empty if none has it.
+std::string format_beside_references(Operand operand, const Loader& loader);
+
+}  // namespace nodebench

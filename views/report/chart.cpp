@@ -1,0 +1,176 @@
+#include "views/report/chart.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "common/text.hpp"
+#include "views/report/assets.hpp"
+#include "views/report/frame.hpp"
+
+namespace nodebench::report {
+namespace {
+
+using Names = std::vector<std::string>;
+
+const std::map<std::string, decltype(&case_plot)> sources{{"cases", case_plot},
+                                                          {"host_matrix", host_matrix},
+                                                          {"strong_scaling", strong_scaling},
+                                                          {"cpu_roofline", cpu_roofline},
+                                                          {"gpu_roofline", gpu_roofline}};
+
+const std::map<std::string, decltype(&core_caches)> markers{
+    {"core_caches", core_caches}, {"team_caches", team_caches}, {"gpu_cache", gpu_cache}};
+
+/// Heat maps of more machines than this share one figure and its menu.
+constexpr std::size_t most_heat_maps = 4;
+
+const Json& definitions() {
+  static const Json all = Json::parse(chart_definitions());
+  return all;
+}
+
+struct Quantity {
+  std::string name;
+  std::string counter;
+  double divisor = 1;
+};
+
+std::vector<Quantity> quantities_of(const Json& entry, const char* axis) {
+  std::vector<Quantity> quantities;
+  for (const std::string& name : entry.value(axis, Names{})) {
+    const Json& quantity = definitions().at("quantities").at(name);
+    quantities.push_back({name, quantity.at("counter"), quantity.value("divisor", 1.0)});
+  }
+  return quantities;
+}
+
+Definition definition_of(const Json& entry) {
+  const std::vector<Quantity> x = quantities_of(entry, "x");
+  const auto defaults = entry.value("defaults", std::map<std::string, std::string>{});
+  return {.is_heat_map = entry.value("kind", "") == "heat_map",
+          .cases = entry.value("cases", Names{}),
+          .with = entry.value("with", Names{}),
+          .without = entry.value("without", Names{}),
+          .along = entry.value("along", Names{}),
+          .menu = entry.value("menu", Names{}),
+          .defaults = {defaults.begin(), defaults.end()},
+          .least_points = entry.value("least_points", std::size_t{1}),
+          .symmetric = entry.value("symmetric", false),
+          .survey = entry.value("survey", ""),
+          .x_counter = x.empty() ? "" : x.front().counter};
+}
+
+/// Those of which the points have at least `least` different values.
+std::vector<Quantity> having(std::size_t least, std::vector<Quantity> quantities,
+                             const std::vector<Point>& points) {
+  std::erase_if(quantities, [&](const Quantity& quantity) {
+    std::set<double> values;
+    for (const Point& point : points) {
+      if (point.values.contains(quantity.counter)) values.insert(point.value(quantity.counter));
+    }
+    return values.size() < least;
+  });
+  return quantities;
+}
+
+Json describe_axis(const std::vector<Quantity>& quantities) {
+  Json list = Json::array();
+  for (const Quantity& quantity : quantities) {
+    list.emplace_back(definitions().at("quantities").at(quantity.name))["name"] = quantity.name;
+  }
+  return list;
+}
+
+Json describe_point(const Point& point, const std::vector<Quantity>& quantities) {
+  Json json{
+      {"machine", point.machine},      {"series", printable(point.series)},
+      {"view", printable(point.view)}, {"case", point.figure ? printable(point.figure->name) : ""},
+      {"samples", point.samples},      {"values", Json::object()}};
+  for (const auto& [name, counter, divisor] : quantities) {
+    const auto found = point.values.find(counter);
+    if (found == point.values.end()) continue;
+    const Band& band = found->second;
+    if (!std::isfinite((band.low + band.high) / divisor)) continue;
+    json["values"][name] = {band.median / divisor, band.low / divisor, band.high / divisor};
+  }
+  if (!point.row.empty()) json["row"] = printable(point.row);
+  if (!point.column.empty()) json["column"] = printable(point.column);
+  if (point.guide) json["guide"] = true;
+  if (!point.label.empty()) json["label"] = point.label;
+  return json;
+}
+
+Json describe_marks(const Json& entry, const Plot& plot, const Input& input) {
+  Json list = Json::array();
+  if (!entry.contains("marks")) return list;
+  std::map<std::pair<std::size_t, std::string>, std::vector<const Point*>> groups;
+  for (const Point& point : plot.points) groups[{point.machine, point.view}].push_back(&point);
+  for (const auto& [group, points] : groups) {
+    const auto& [machine, view] = group;
+    for (const Mark& mark : markers.at(entry.at("marks"))(input.machines[machine], points)) {
+      list.push_back({{"machine", machine},
+                      {"view", printable(view)},
+                      {"x", mark.bytes},
+                      {"label", mark.label}});
+    }
+  }
+  return list;
+}
+
+/// Holds the `Chart` of page/types.d.ts.
+Html figure_of(const Json& entry, const Plot& plot, const Input& input) {
+  std::vector<Quantity> x = having(2, quantities_of(entry, "x"), plot.points);
+  if (x.empty()) x = having(1, quantities_of(entry, "x"), plot.points);
+  const std::vector<Quantity> y = having(1, quantities_of(entry, "y"), plot.points);
+  if (y.empty() || (x.empty() && entry.contains("x"))) return {};
+
+  Json chart = entry;
+  chart.emplace("kind", "curves");
+  chart["subtitle"] = printable(plot.subtitle);
+  chart["x"] = describe_axis(x);
+  chart["y"] = describe_axis(y);
+  chart["marks"] = describe_marks(entry, plot, input);
+  for (const Operand& machine : input.machines)
+    chart["machines"].push_back(printable(machine.name));
+  std::vector<Quantity> all = x;
+  all.insert(all.end(), y.begin(), y.end());
+  for (const Point& point : plot.points) chart["points"].push_back(describe_point(point, all));
+  return figure(chart);
+}
+
+/// A heat map shows one machine at a time.
+std::vector<Plot> by_machine(Plot plot, const Input& input) {
+  std::map<std::size_t, std::vector<Point>> groups;
+  for (const Point& point : plot.points) groups[point.machine].push_back(point);
+  if (groups.size() > most_heat_maps) {
+    for (Point& point : plot.points) {
+      point.view = fmt::format("{}{}{}", input.machines[point.machine].name,
+                               point.view.empty() ? "" : ": ", point.view);
+    }
+    return {plot};
+  }
+  std::vector<Plot> plots;
+  plots.reserve(groups.size());
+  for (auto& [machine, points] : groups) plots.push_back({plot.subtitle, std::move(points)});
+  return plots;
+}
+
+}  // namespace
+
+Html figures_of(std::string_view section, const Input& input) {
+  Html figures;
+  for (const Json& entry : definitions().at("sections").value(std::string(section), Json())) {
+    const Definition definition = definition_of(entry);
+    const Plot plot = sources.at(entry.value("source", "cases"))(definition, input);
+    for (const Plot& part : definition.is_heat_map ? by_machine(plot, input) : std::vector{plot}) {
+      figures += figure_of(entry, part, input);
+    }
+  }
+  return figures;
+}
+
+}  // namespace nodebench::report

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "views/report/html.hpp"
+#include "views/report/input.hpp"
+
+namespace nodebench::report {
+
+/// An entry of charts.json, less what only the page reads. docs/report.md describes the fields.
+struct Definition {
+  bool is_heat_map = false;
+  std::vector<std::string> cases;
+  std::vector<std::string> with;
+  std::vector<std::string> without;
+  std::vector<std::string> along;
+  std::vector<std::string> menu;
+  Keys defaults;
+  std::size_t least_points = 1;
+  bool symmetric = false;
+  std::string survey;
+  std::string x_counter;  ///< of the first quantity in `x`
+};
+
+/// A vertical line at a footprint.
+struct Mark {
+  double bytes = 0;
+  std::string label{};
+};
+
+/// The points of a line follow one another in the order in which they are joined.
+struct Plot {
+  std::string subtitle{};
+  std::vector<Point> points{};
+};
+
+// What `source` may name. Each is in the file of its name.
+
+Plot case_plot(const Definition& definition, const Input& input);
+Plot host_matrix(const Definition& definition, const Input& input);
+Plot strong_scaling(const Definition& definition, const Input& input);
+Plot cpu_roofline(const Definition& definition, const Input& input);  // roofline_plot.cpp
+Plot gpu_roofline(const Definition& definition, const Input& input);
+
+// What `marks` may name, in cache_marks.cpp. `points` are those of one machine in one view.
+
+std::vector<Mark> core_caches(const Operand& machine, const std::vector<const Point*>& points);
+std::vector<Mark> team_caches(const Operand& machine, const std::vector<const Point*>& points);
+std::vector<Mark> gpu_cache(const Operand& machine, const std::vector<const Point*>& points);
+
+/// A <figure> for each chart that charts.json lists under `section` and that has data.
+Html figures_of(std::string_view section, const Input& input);
+
+}  // namespace nodebench::report

@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "views/fleet_phrases.hpp"
+#include "views/report/frame.hpp"
+#include "views/report/report.hpp"
+
+namespace nodebench::report {
+namespace {
+
+Html histogram(const fleet::Distribution& spread) {
+  using fleet::Distribution;
+  Json points = Json::array();
+  for (int bin = 0; bin < Distribution::bins; ++bin) {
+    const int from_median = bin - Distribution::bins / 2;
+    const double centre = 100 * Distribution::bin_width * from_median;
+    const double half = 50 * Distribution::bin_width;
+    const int slow = spread.laggards.at(bin);
+    for (const auto& [series, count] :
+         {std::pair{"slow", slow}, std::pair{"others", spread.histogram.at(bin) - slow}}) {
+      if (count == 0) continue;
+      points.push_back(
+          {{"machine", 0},
+           {"series", series},
+           {"view", ""},
+           {"values",
+            {{"gain", {centre, centre - half, centre + half}}, {"nodes", {count, count, count}}}}});
+    }
+  }
+  return figure(
+      {{"kind", "histogram"},
+       {"title", spread.kind.title},
+       {"subtitle", fmt::format("median {} {}, MAD {}", format_number(spread.median),
+                                spread.kind.unit, fleet::percent(spread.mad / spread.median))},
+       {"machines", {""}},
+       {"x", Json::array()},
+       {"y", Json::array({{{"name", "nodes"}, {"title", "Nodes"}}})},
+       {"points", points},
+       {"marks", Json::array()}});
+}
+
+Html distribution_table(const fleet::Group& group) {
+  std::vector<Cells> rows;
+  rows.reserve(group.distributions.size());
+  const auto number = [](std::string value) { return Cell{std::move(value), "number"}; };
+  for (const fleet::Distribution& spread : group.distributions) {
+    rows.push_back(
+        {{spread.kind.title},
+         {spread.kind.unit},
+         number(std::to_string(spread.nodes)),
+         number(format_number(spread.median)),
+         number(fleet::percent(spread.mad / spread.median)),
+         number(format_number(spread.min)),
+         number(format_number(spread.max)),
+         number(spread.nodes < fleet::least_nodes ? "-" : format_number(spread.limit()))});
+  }
+  return table({{},
+                {},
+                number("nodes"),
+                number("median"),
+                number("MAD"),
+                number("min"),
+                number("max"),
+                number("limit")},
+               rows);
+}
+
+Html standout_table(const fleet::Group& group) {
+  std::vector<Cells> rows;
+  for (const fleet::Standout& standout : group.standouts) {
+    const fleet::Node& node = group.nodes[standout.node];
+    rows.push_back(
+        {{.text = node.host, .style = "whole", .tooltip = node.file},
+         {fleet::verdict(group, standout), group.is_bad(standout) ? "worse" : "better"},
+         {some_of(fleet::findings(group, standout), 5, "; ")},
+         {standout.differences.empty() ? "as usual"
+                                       : some_of(fleet::describe(standout.differences), 6, "; ")}});
+  }
+  return table({{"node"}, {"verdict"}, {"figures"}, {"set-up"}}, rows);
+}
+
+Html paragraphs(const std::vector<std::string>& lines) {
+  Html all;
+  for (const std::string& line : lines) all += element("p", text(line));
+  return all;
+}
+
+}  // namespace
+
+std::string format_fleet(const fleet::Fleet& all, const std::string& title) {
+  Frame frame;
+  int number = 0;
+  for (const fleet::Group& group : all.groups) {
+    ++number;
+    Html figures;
+    for (const fleet::Distribution& spread : group.distributions) {
+      if (group.is_judged()) figures += histogram(spread);
+    }
+    frame.add_section(
+        fmt::format("group-{}", number), fleet::heading(group), {},
+        standout_table(group) + distribution_table(group) + paragraphs(fleet::remarks(group)));
+    frame.add_section(fmt::format("histograms-{}", number), "Their distributions", figures, {});
+  }
+  std::vector<Cells> files;
+  files.reserve(all.left_out.size());
+  for (const fleet::LeftOut& file : all.left_out) {
+    files.push_back({{file.file}, {file.kind}, {file.reason}});
+  }
+  frame.add_section("left-out", "Files left out", {},
+                    table({{"file"}, {"state"}, {"reason"}}, files));
+  return frame.page(title.empty() ? "Fleet" : title,
+                    paragraphs({fleet::overview(all)}) + paragraphs(all.notes),
+                    "The outer bars of a histogram take all that lies beyond them.");
+}
+
+}  // namespace nodebench::report

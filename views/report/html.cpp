@@ -1,0 +1,56 @@
+#include "views/report/html.hpp"
+
+#include <fmt/core.h>
+
+#include "common/text.hpp"
+
+namespace nodebench::report {
+namespace {
+
+Html table_row(const Cells& cells, bool is_head) {
+  Html row;
+  for (const Cell& cell : cells) {
+    Html content = text(cell.text);
+    if (!cell.small.empty()) content += text(" ") + element("small", text(cell.small));
+    row += element(is_head || row.empty() ? "th" : "td", content,
+                   {{"class", cell.style}, {"title", cell.tooltip}});
+  }
+  return element("tr", row) + Html{"\n"};
+}
+
+}  // namespace
+
+Html text(std::string_view text) {
+  Html html;
+  for (const char c : printable(text)) {
+    if (std::string_view("<>&\"'").find(c) == std::string_view::npos) {
+      html.markup += c;
+    } else {
+      html.markup += fmt::format("&#{};", static_cast<int>(c));
+    }
+  }
+  return html;
+}
+
+Html element(std::string_view tag, const Html& content, const std::vector<Attribute>& attributes) {
+  std::string list;
+  for (const auto& [name, value] : attributes) {
+    if (!value.empty()) list += fmt::format(" {}=\"{}\"", name, text(value).markup);
+  }
+  return {fmt::format("<{0}{1}>{2}</{0}>", tag, list, content.markup)};
+}
+
+Html details(std::string_view summary, const Html& content) {
+  return content.empty() ? Html{} : element("details", element("summary", text(summary)) + content);
+}
+
+Html table(const Cells& head, const std::vector<Cells>& rows) {
+  if (rows.empty()) return {};
+  Html body;
+  for (const Cells& row : rows) body += table_row(row, false);
+  return element("div",
+                 element("table", element("thead", table_row(head, true)) + element("tbody", body)),
+                 {{"class", "table"}});
+}
+
+}  // namespace nodebench::report

@@ -1,0 +1,107 @@
+#include "views/report/input.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "results/statistics.hpp"
+
+namespace nodebench::report {
+namespace {
+
+/// The repetitions of one process count as one sample where there are several processes.
+std::vector<Row> samples_in(const std::vector<Row>& repetitions) {
+  std::map<std::optional<int>, std::vector<Row>> rounds;
+  for (const Row& row : repetitions) rounds[row.round].push_back(row);
+  if (rounds.size() < 2) return repetitions;
+  std::vector<Row> medians;
+  medians.reserve(rounds.size());
+  for (const auto& [round, rows] : rounds) medians.push_back(aggregate(rows, median));
+  return medians;
+}
+
+void add_bands(Point& point, const std::vector<Row>& samples) {
+  const auto widen = [&](const std::string& name, double middle, double sample) {
+    Band& band = point.values.try_emplace(name, Band{middle, middle, middle}).first->second;
+    band.low = std::min(band.low, sample);
+    band.high = std::max(band.high, sample);
+  };
+  for (const Row& sample : samples) {
+    widen("seconds", point.figure->seconds, sample.seconds);
+    for (const auto& [name, value] : sample.counters) {
+      widen(name, point.figure->counter(name).value_or(value), value);
+    }
+  }
+  point.samples = static_cast<int>(samples.size());
+}
+
+void add_name(Point& point) {
+  for (const std::string& part : split(point.figure->name, "/")) {
+    const std::size_t colon = part.find(':');
+    if (colon == std::string::npos) {
+      point.path += (point.path.empty() ? "" : "/") + part;
+      continue;
+    }
+    const auto& [key, value] =
+        point.keys.emplace_back(part.substr(0, colon), part.substr(colon + 1));
+    std::uint64_t whole = 0;
+    const char* end = value.data() + value.size();
+    if (const auto read = std::from_chars(value.data(), end, whole);
+        read.ec == std::errc() && read.ptr == end) {
+      const auto number = static_cast<double>(whole);
+      point.values["key:" + key] = {number, number, number};
+    }
+  }
+  if (!point.figure->tool.empty()) point.keys.emplace_back("tool", point.figure->tool);
+}
+
+}  // namespace
+
+const std::string* find_key(const Keys& keys, std::string_view key) {
+  const auto found = std::ranges::find(keys, key, &Keys::value_type::first);
+  return found == keys.end() ? nullptr : &found->second;
+}
+
+std::string format_keys(const Keys& keys) {
+  std::vector<std::string> parts;
+  for (const auto& [key, value] : keys) {
+    parts.push_back(key == "what" ? value : fmt::format("{}:{}", key, value));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+double Point::value(std::string_view name, double otherwise) const {
+  const auto found = values.find(name);
+  return found == values.end() ? otherwise : found->second.median;
+}
+
+Input::Input(const std::vector<Operand>& operands)
+    : machines(operands), comparison(compare(operands, {.all = true})) {
+  for (std::size_t machine = 0; machine < machines.size(); ++machine) {
+    std::map<std::string_view, std::vector<Row>> repetitions;
+    for (const Row& row : machines[machine].rows) repetitions[row.name].push_back(row);
+    for (const Figure& figure : machines[machine].figures) {
+      if (figure.error) continue;
+      Point& point = cases.emplace_back(Point{machine, &figure});
+      add_name(point);
+      add_bands(point, samples_in(repetitions[figure.name]));
+    }
+  }
+}
+
+void read_context(const Operand& machine, const std::string& pointer,
+                  const std::function<void(const Json&)>& read) {
+  try {
+    const Json::json_pointer path("/nodebench" + pointer);
+    if (machine.context->contains(path)) read(machine.context->at(path));
+  } catch (const Json::exception& error) {
+    throw UsageError(printable(
+        fmt::format("cannot read '{}': it is damaged: {:.300}", machine.argument, error.what())));
+  }
+}
+
+}  // namespace nodebench::report

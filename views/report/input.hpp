@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "analysis/compare/comparison.hpp"
+#include "common/json.hpp"
+#include "results/statistics.hpp"
+
+namespace nodebench::report {
+
+/// The `key:value` parts of a case name, in order.
+using Keys = std::vector<std::pair<std::string, std::string>>;
+
+/// The value of `key`; null if there is none.
+const std::string* find_key(const Keys& keys, std::string_view key);
+
+/// "type:f32, nz:64". The key `what` shows only its value.
+std::string format_keys(const Keys& keys);
+
+/// A median, and the least and greatest of the samples behind it.
+struct Band {
+  double median = 0;
+  double low = 0;
+  double high = 0;
+};
+
+/// One measured case of one machine, or a point derived from such.
+struct Point {
+  std::size_t machine = 0;         ///< a position in Input::machines
+  const Figure* figure = nullptr;  ///< null if derived
+  std::string path{};              ///< the name without its keys, such as "cache/read"
+  Keys keys{};                     ///< with `tool` for another program's figure
+  int samples = 0;                 ///< rounds if there are several, else repetitions
+  /// The counters, `seconds` for an iteration, and "key:NAME" for each key that is a number.
+  std::map<std::string, Band, std::less<>> values{};
+
+  // Its place in a chart.
+  std::string view{};    ///< the entry of the chart's menu that shows it
+  std::string series{};  ///< its entry in the legend, or its bar
+  std::string row{};     ///< of a heat map
+  std::string column{};
+  bool guide = false;   ///< on a thin line that is no measurement, such as ideal scaling
+  std::string label{};  ///< written at a guide's point
+
+  /// The median of `name`, or `otherwise`.
+  double value(std::string_view name, double otherwise = 0) const;
+};
+
+/// What every section is made from. It points into `machines`, which must outlive it.
+struct Input {
+  explicit Input(const std::vector<Operand>& operands);
+
+  const std::vector<Operand>& machines;
+  Comparison comparison;     ///< of the headlines and of every case
+  std::vector<Point> cases;  ///< all that have a figure
+};
+
+/// Calls `read` with the part of context.nodebench at a JSON pointer, if there is one. A part of
+/// another shape than `read` expects gives a UsageError that names the file.
+void read_context(const Operand& machine, const std::string& pointer,
+                  const std::function<void(const Json&)>& read);
+
+}  // namespace nodebench::report

@@ -1,0 +1,104 @@
+// The measured roofs, with the kernels that run from memory under them.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <iterator>
+#include "common/units.hpp"
+#include "results/roofline.hpp"
+#include "views/report/chart.hpp"
+
+namespace nodebench::report {
+namespace {
+
+Band exactly(double value) { return {value, value, value}; }
+
+void add_kernel(Plot& plot, Point point, const std::string& series) {
+  if (point.value("bytes_per_second") <= 0) return;
+  point.values["intensity"] =
+      exactly(point.value("flops_per_second") / point.value("bytes_per_second"));
+  point.series = series;
+  plot.points.push_back(std::move(point));
+}
+
+void add_roof(Plot& plot, std::size_t machine, const Roof& roof, const std::string& type) {
+  const double ridge = roof.flops / roof.bytes;
+  for (const double intensity : {std::min(0.125, ridge / 2), ridge, std::max(128.0, 2 * ridge)}) {
+    plot.points.push_back(
+        {.machine = machine,
+         .values = {{"intensity", exactly(intensity)},
+                    {"flops_per_second", exactly(std::min(roof.flops, intensity * roof.bytes))}},
+         .series = type,
+         .guide = true});
+  }
+  plot.points.back().label =
+      fmt::format("{}: {} GFlop/s, {} GB/s", type, format_number(roof.flops / 1e9),
+                  format_number(roof.bytes / 1e9));
+}
+
+Roof gpu_roof_of(const std::vector<Figure>& figures, const std::string& type) {
+  Roof roof;
+  for (const Figure& figure : figures) {
+    const auto is = [&](const std::string& what) { return figure.name.starts_with("gpu/" + what); };
+    if (is("flops/type:" + type)) {
+      roof.flops = std::max(roof.flops, figure.counter("flops_per_second").value_or(0));
+    }
+    const bool streams = is("triad/") || is("read/") || is("write/") || is("copy/") ||
+                         is("scale/") || is("add/") || is("dot/");
+    if (streams && is_out_of_cache(figure)) {
+      roof.bytes = std::max(roof.bytes, figure.counter("bytes_per_second").value_or(0));
+    }
+  }
+  return roof;
+}
+
+/// Adds what one machine measured in one type, if it has a roof.
+void add_machine(Plot& plot, const Input& input, std::size_t machine, const std::string& type,
+                 bool on_gpu) {
+  const std::vector<Figure>& figures = input.machines[machine].figures;
+  const Roof roof = on_gpu ? gpu_roof_of(figures, type) : roof_of(figures, type);
+  if (roof.flops <= 0 || roof.bytes <= 0) return;
+  add_roof(plot, machine, roof, type);
+
+  std::vector<const Figure*> stencils;
+  for (const char* layout : on_gpu ? std::vector{"gpu"} : std::vector{"ifirst", "kfirst"}) {
+    stencils.push_back(stencil_out_of_cache(figures, layout, type));
+  }
+  for (const Point& point : input.cases) {
+    if (point.machine != machine) continue;
+    if (std::ranges::count(stencils, point.figure) > 0) {
+      add_kernel(plot, point,
+                 fmt::format("stencil {}, {}", point.path.substr(point.path.find('/') + 1), type));
+    }
+    if (on_gpu || point.path != "membw/roofline" || find_key(point.keys, "scope") != nullptr ||
+        name_value(point.figure->name, "type").value_or("f64") != type) {
+      continue;
+    }
+    Keys keys{{"what", "FMA sweep"}, {"what", type}};
+    std::ranges::copy_if(point.keys, std::back_inserter(keys), [](const auto& key) {
+      return key.first != "type" && key.first != "flops_per_element";
+    });
+    add_kernel(plot, point, format_keys(keys));
+  }
+}
+
+Plot roofline_plot(const Input& input, bool on_gpu) {
+  Plot plot;
+  for (std::size_t machine = 0; machine < input.machines.size(); ++machine) {
+    for (const char* type : {"f64", "f32"}) add_machine(plot, input, machine, type, on_gpu);
+  }
+  return plot;
+}
+
+}  // namespace
+
+Plot cpu_roofline(const Definition& /*definition*/, const Input& input) {
+  return roofline_plot(input, false);
+}
+
+Plot gpu_roofline(const Definition& /*definition*/, const Input& input) {
+  return roofline_plot(input, true);
+}
+
+}  // namespace nodebench::report

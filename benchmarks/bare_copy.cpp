@@ -61,14 +61,14 @@ void compare(const Case& ours, bool to_device) {
 
 Plan plan_comparison(const Setup& setup) {
   Plan plan = gpu::plan({.min = bytes, .max = bytes}, setup);
-  const std::string keys = fmt::format("/memory:pinned/engine:copy/bytes:{}/device:0", bytes);
+  const Keys keys{{"memory", "pinned"}, {"engine", "copy"}, {"bytes", bytes}, {"device", 0}};
   std::erase_if(plan.cases, [&](const Case& c) {
-    return plan.filterable && c.name != "gpu/h2d" + keys && c.name != "gpu/d2h" + keys;
+    return plan.filterable && (c.name.keys() != keys || c.name.what() == "both");
   });
   plan.instead = [cases = plan.cases] {
     for (const Case& c : cases) {
       if (c.skip) throw std::runtime_error(*c.skip);
-      compare(c, c.name.starts_with("gpu/h2d/"));
+      compare(c, c.name.what() == "h2d");
     }
     return 0;
   };

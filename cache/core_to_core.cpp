@@ -1,7 +1,5 @@
 #include "cache/core_to_core.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -100,7 +98,8 @@ std::array<Pairs, distances.size()> pairs_by_distance(const Topology& topology, 
 void add_core_to_core_cases(std::optional<int> most_pairs, const Setup& setup, Plan& plan) {
   const Placement& team = setup.teams.back().placement;
   if (!team.pinned || team.threads < 2) {
-    plan.cases.push_back({.name = "cache/core_to_core", .skip = "it needs two pinned threads"});
+    plan.cases.push_back(
+        {.name = CaseName("cache/core_to_core"), .skip = "it needs two pinned threads"});
     return;
   }
   const int most = most_pairs.value_or(team.threads <= 32 ? 32 * 32 : 32);
@@ -115,9 +114,9 @@ void add_core_to_core_cases(std::optional<int> most_pairs, const Setup& setup, P
                                          .smt = true,
                                          .memory = setup.placement_options.memory,
                                          .pages = Pages::small});
+      const Keys keys{{"distance", distances[distance]}, {"from", from}, {"to", to}};
       plan.cases.push_back(
-          {.name = fmt::format("cache/core_to_core/distance:{}/from:{}/to:{}{}",
-                               distances[distance], from, to, setup.one_core.keys),
+          {.name = CaseName("cache/core_to_core", keys + setup.one_core.keys),
            .placement = placement,
            .dependents = lines * passes_per_line,
            .footprint_bytes = lines * spacing,

@@ -1,7 +1,5 @@
 #include "cache/loaded_latency.hpp"
 
-#include <fmt/core.h>
-
 #include <atomic>
 #include <chrono>
 #include <numeric>
@@ -160,7 +158,7 @@ void add_loaded_latency_cases(const Setup& setup, Plan& plan) {
       const Load load{placement, kernels::plan_chase(chain_bytes, setup.topology, cpu), chunks,
                       percent, setup.isa};
       Case& c = plan.cases.emplace_back(
-          Case{.name = fmt::format("cache/loaded_latency/load:{}{}", percent, keys),
+          Case{.name = CaseName("cache/loaded_latency", {{"load", percent}}).with(keys),
                .placement = placement,
                .dependents = kernels::loads_per_iteration,
                .counters = {{"load_percent", percent}},

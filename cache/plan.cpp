@@ -33,8 +33,9 @@ void add_bandwidth(const Options& options, const Setup& setup, const char* scope
   for (const Op op : {Op::read, Op::write, Op::copy}) {
     const OpTraits& kernel = traits_of(op);
     for (const std::uint64_t bytes : footprints(options, setup, team.placement, plan)) {
+      const Keys keys{{"scope", scope}, {"bytes", bytes}};
       plan.cases.push_back(kernels::stream_case(
-          fmt::format("cache/{}/scope:{}/bytes:{}{}", kernel.name, scope, bytes, team.keys),
+          CaseName(fmt::format("cache/{}", kernel.name), keys + team.keys),
           {.op = op, .isa = setup.isa, .array_bytes = bytes / kernel.arrays()}, team.placement));
     }
   }
@@ -43,9 +44,8 @@ void add_bandwidth(const Options& options, const Setup& setup, const char* scope
 void add_curves(const Options& options, const Setup& setup, Plan& plan) {
   const NamedPlacement& core = setup.one_core;
   for (const std::uint64_t bytes : footprints(options, setup, core.placement, plan)) {
-    plan.cases.push_back(
-        kernels::latency_case(fmt::format("cache/latency/bytes:{}{}", bytes, core.keys), bytes,
-                              setup.topology, core.placement));
+    const CaseName name("cache/latency", Keys{{"bytes", bytes}} + core.keys);
+    plan.cases.push_back(kernels::latency_case(name, bytes, setup.topology, core.placement));
   }
   add_bandwidth(options, setup, "core", core, plan);
   for (const NamedPlacement& team : setup.teams) add_bandwidth(options, setup, "node", team, plan);

@@ -1,6 +1,5 @@
 #include "cache/tlb.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -78,8 +77,8 @@ void add_tlb_cases(const Setup& setup, Plan& plan) {
     const std::uint64_t page =
         size == Pages::small ? sysconf(_SC_PAGESIZE) : placement.huge_page_bytes;
     const auto name = [&](std::uint64_t pages) {
-      return fmt::format("cache/tlb/page:{}/count:{}{}", size == Pages::small ? "small" : "huge",
-                         pages, setup.one_core.keys);
+      const Keys keys{{"page", size == Pages::small ? "small" : "huge"}, {"count", pages}};
+      return CaseName("cache/tlb", keys + setup.one_core.keys);
     };
     if (page == 0) {
       plan.cases.push_back({.name = name(least_pages), .skip = "transparent huge pages are off"});

@@ -59,7 +59,8 @@ std::string filter_for(const std::vector<Trial>& trials) {
   std::vector<std::string> names;
   for (const Trial& trial : trials) {
     if (!trial.is_slow()) continue;
-    names.push_back(std::regex_replace(trial.baseline.source.substr(0, 300), special, R"(\$&)"));
+    names.push_back(
+        std::regex_replace(trial.baseline.source.text().substr(0, 300), special, R"(\$&)"));
   }
   return fmt::format("--benchmark_filter=^({})$", fmt::join(names, "|"));
 }
@@ -100,13 +101,13 @@ Attempt attempt(const Invocation& suite, const std::string& filter, Json& contex
 }
 
 void record(const Attempt& done, Trial& trial) {
-  const std::string& name = trial.baseline.source;
+  const CaseName& name = trial.baseline.source;
   const auto figure = std::ranges::find(done.figures, name, &Figure::name);
   if (!done.crash.empty()) {
     trial.problem = done.crash;
   } else if (figure == done.figures.end()) {
-    trial.problem = done.skipped.contains(name)
-                        ? "skipped: " + done.skipped.at(name)
+    trial.problem = done.skipped.contains(name.text())
+                        ? "skipped: " + done.skipped.at(name.text())
                         : "this node has no such case; a baseline takes like hardware and the "
                           "same placement flags";
   } else if (const auto value = figure->counter(trial.kind.counter)) {
@@ -139,7 +140,8 @@ void add_trials(Page& page, const std::vector<Trial>& trials) {
     rows.push_back({trial.kind.title, format_number(trial.baseline.value),
                     format_number(trial.limit), fmt::format("{}", fmt::join(values, ", ")),
                     trial.kind.unit, trial.passed() ? "ok" : fault});
-    if (!trial.problem.empty()) problems.push_back(trial.baseline.source + ": " + trial.problem);
+    if (!trial.problem.empty())
+      problems.push_back(trial.baseline.source.text() + ": " + trial.problem);
   }
   page.add_table(rows, "lrrrll");
   page.add_list(problems);

@@ -111,7 +111,8 @@ std::string imported_text(const ImportOptions& options) {
     }
     for (const Row& row : rows) {
       if (row.error)
-        print_warning("nodebench", {"", printable(row.name + " has no figure: " + *row.error)});
+        print_warning("nodebench",
+                      {"", printable(row.name.text() + " has no figure: " + *row.error)});
     }
   }
   return format_json(result["context"], rows);

@@ -51,7 +51,7 @@ Json plan_suite(Invocation invocation, const Json& node) {
   plan["cases"] =
       ask(command_of(invocation, {"--plan", "--benchmark_format=json"}), true).at("cases");
   for (const Json& c : plan["cases"]) {
-    const bool is_pair = c.at("name").get<std::string>().find("/ranks:") == std::string::npos;
+    const bool is_pair = !CaseName::parse(c.at("name").get<std::string>()).has("ranks");
     seconds += c.at("estimated_seconds").get<double>() *
                (stands_in && is_pair ? distances_in(node.at("machine")) : 1);
   }

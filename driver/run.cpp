@@ -135,7 +135,7 @@ class Run {
     const std::vector<Figure> figures = summarise(merged.rows);
     ours["headlines"] = describe_headlines(headlines(figures, ours.at("machine")));
     for (const Figure& figure : figures) {
-      if (figure.error) merged.note("failed", figure.name);
+      if (figure.error) merged.note("failed", figure.name.text());
     }
     store_cache_levels(figures, ours);
     file_.save(format_json(merged.context, merged.rows));

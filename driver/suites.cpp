@@ -92,14 +92,14 @@ std::vector<Invocation> invocations(Preset preset, const Json& node) {
   return all;
 }
 
-std::string suite_of_case(std::string_view name) {
+std::string suite_of_case(const CaseName& name) {
   for (const auto& [prefix, suite] : {std::pair{"membw/", "membw"},
                                       {"cache/", "cache_sweep"},
                                       {"stencil/gpu/", "gpu_stencil"},
                                       {"stencil/", "stencil_sweep"},
                                       {"gpu/", "gpu_bench"},
                                       {"mpi/", "mpi_bench"}}) {
-    if (name.starts_with(prefix)) return suite;
+    if (name.text().starts_with(prefix)) return suite;
   }
   return "";
 }

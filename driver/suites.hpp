@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/json.hpp"
+#include "results/case_name.hpp"
 
 namespace nodebench::driver {
 
@@ -26,6 +27,6 @@ struct Invocation {
 std::vector<Invocation> invocations(Preset preset, const Json& node);
 
 /// The `Invocation::name` that measures a case; empty if none does.
-std::string suite_of_case(std::string_view name);
+std::string suite_of_case(const CaseName& name);
 
 }  // namespace nodebench::driver

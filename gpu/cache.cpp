@@ -125,7 +125,7 @@ class Chaser : public Workload {
 
 }  // namespace
 
-Case reread_case(std::string name, const cuda::Device& device, std::uint64_t bytes, bool through_l1,
+Case reread_case(CaseName name, const cuda::Device& device, std::uint64_t bytes, bool through_l1,
                  const Placement& placement) {
   const std::uint64_t row = row_bytes(device);
   const std::uint64_t rows = std::max<std::uint64_t>(1, (bytes + row / 2) / row);
@@ -139,7 +139,7 @@ Case reread_case(std::string name, const cuda::Device& device, std::uint64_t byt
           }};
 }
 
-Case latency_case(std::string name, const Latency& latency, const Placement& placement) {
+Case latency_case(CaseName name, const Latency& latency, const Placement& placement) {
   return {.name = std::move(name),
           .placement = placement,
           .dependents = 1,

@@ -10,7 +10,7 @@
 namespace nodebench::gpu {
 
 /// All multiprocessors read their own parts of about `bytes`: each part is a multiple of 16 KiB.
-Case reread_case(std::string name, const cuda::Device& device, std::uint64_t bytes, bool through_l1,
+Case reread_case(CaseName name, const cuda::Device& device, std::uint64_t bytes, bool through_l1,
                  const Placement& placement);
 
 /// One thread of `device` follows a random chain through the memory at `site`.
@@ -20,6 +20,6 @@ struct Latency {
   cuda::Device device{};
 };
 
-Case latency_case(std::string name, const Latency& latency, const Placement& placement);
+Case latency_case(CaseName name, const Latency& latency, const Placement& placement);
 
 }  // namespace nodebench::gpu

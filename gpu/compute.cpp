@@ -99,8 +99,7 @@ double peak_flops(const cuda::Device& device, Type type) {
   return type == Type::f32 ? fp32 : fp32 / device.fp32_per_fp64;
 }
 
-Case flops_case(std::string name, const cuda::Device& device, Type type,
-                const Placement& placement) {
+Case flops_case(CaseName name, const cuda::Device& device, Type type, const Placement& placement) {
   return {.name = std::move(name),
           .placement = placement,
           .flops = static_cast<double>(flops_threads(device) * Rotate<float>::flops_per_round),
@@ -110,7 +109,7 @@ Case flops_case(std::string name, const cuda::Device& device, Type type,
           }};
 }
 
-Case launch_case(std::string name, int device, bool wait_for_each, const Placement& placement) {
+Case launch_case(CaseName name, int device, bool wait_for_each, const Placement& placement) {
   return {.name = std::move(name), .placement = placement, .dependents = 1, .make_workload = [=] {
             return std::make_unique<Launches>(device, wait_for_each, placement);
           }};

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <regex>
 
 #include "common/text.hpp"
 #include "common/units.hpp"
@@ -53,19 +52,15 @@ class Matrix {
 
 using Matrices = std::map<std::string, Matrix>;
 
-std::string without_keys(const std::string& name, const std::string& keys) {
-  return std::regex_replace(name, std::regex("/(" + keys + "):[^/]*"), "");
-}
-
 /// Files the figure under its name without these two keys, if it has them.
 void add_cell(Matrices& matrices, const Figure& figure, const std::string& row_key,
               const std::string& column_key) {
-  const auto row = name_value(figure.name, row_key);
-  const auto column = name_value(figure.name, column_key);
+  const auto row = figure.name.value(row_key);
+  const auto column = figure.name.value(column_key);
   if (!row || !column) return;
   const auto latency = figure.counter("latency_ns");
-  Matrix& matrix = matrices[without_keys(figure.name, row_key + '|' + column_key) +
-                            (latency ? ", ns" : ", GB/s")];
+  Matrix& matrix =
+      matrices[figure.name.without({row_key, column_key}).text() + (latency ? ", ns" : ", GB/s")];
   matrix.set(row_key + ' ' + *row, column_key + ' ' + *column,
              latency ? *latency : *figure.counter("bytes_per_second") / 1e9);
   matrix.sort_columns();
@@ -74,13 +69,13 @@ void add_cell(Matrices& matrices, const Figure& figure, const std::string& row_k
 /// Each of the transfers that ran at once, beside their total.
 void add_parts(Matrices& matrices, const Figure& figure) {
   constexpr std::string_view ending = "_bytes_per_second";
-  const auto bytes = name_value(figure.name, "bytes");
-  if (!bytes || name_value(figure.name, "peer") || name_value(figure.name, "node")) return;
+  const auto bytes = figure.name.value("bytes");
+  if (!bytes || figure.name.value("peer") || figure.name.value("node")) return;
   const std::string row = format_bytes(std::stoull(*bytes));
   Matrix* matrix = nullptr;
   for (const auto& [key, value] : figure.counters) {
     if (!key.ends_with(ending)) continue;
-    if (!matrix) matrix = &matrices[without_keys(figure.name, "bytes") + ", GB/s"];
+    if (!matrix) matrix = &matrices[figure.name.without({"bytes"}).text() + ", GB/s"];
     matrix->set(row, key.substr(0, key.size() - ending.size()), value / 1e9);
   }
   if (matrix) matrix->set(row, "total", *figure.counter("bytes_per_second") / 1e9);

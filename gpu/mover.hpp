@@ -13,6 +13,8 @@ namespace nodebench::gpu {
 
 enum class Engine { copy, kernel };
 
+inline const char* to_string(Engine engine) { return engine == Engine::copy ? "copy" : "kernel"; }
+
 /// One flow of data. With managed memory at one end, the pages themselves move to or from the GPU
 /// at the other: `copy` prefetches them, and with `kernel` the receiving processor reads them.
 struct Transfer {

@@ -12,7 +12,7 @@ namespace nodebench::gpu {
 Plan plan(const Options& options, const Setup& setup);
 
 inline Plan plan_without_gpu(std::string reason) {
-  return {.cases = {{.name = "gpu/all", .skip = std::move(reason)}}, .filterable = false};
+  return {.cases = {{.name = CaseName("gpu/all"), .skip = std::move(reason)}}, .filterable = false};
 }
 
 }  // namespace nodebench::gpu

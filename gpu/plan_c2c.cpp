@@ -47,10 +47,11 @@ std::optional<double> peak_of(const Cell& cell, Op op, const cuda::Device& devic
 }
 
 void add_cell(Planner& planner, const cuda::Device& device, const Cell& cell) {
-  const auto name = [&](std::string_view what, const std::string& keys) {
-    return fmt::format("gpu/c2c/{}/by:{}/memory:{}/device:{}{}", what,
-                       cell.by == Processor::cpu ? "cpu" : "gpu",
-                       cell.owner == Processor::cpu ? "host" : "gpu", device.index, keys);
+  const auto name = [&](std::string_view what, const Keys& keys) {
+    const Keys own{{"by", cell.by == Processor::cpu ? "cpu" : "gpu"},
+                   {"memory", cell.owner == Processor::cpu ? "host" : "gpu"},
+                   {"device", device.index}};
+    return CaseName(fmt::format("gpu/c2c/{}", what), own + keys);
   };
   Site site;
   std::optional<std::string> skip;
@@ -65,7 +66,7 @@ void add_cell(Planner& planner, const cuda::Device& device, const Cell& cell) {
     planner.add(std::move(c), {device}, peak);
   };
   const std::uint64_t bytes = planner.array_bytes(device);
-  const std::string& team_keys = planner.setup.teams.back().keys;
+  const Keys& team_keys = planner.setup.teams.back().keys;
   const Placement thread = planner.near(device);
   for (const Type type : planner.options.types) {
     for (const Op op : {Op::read, Op::write, Op::copy, Op::triad}) {
@@ -92,7 +93,7 @@ void add_cell(Planner& planner, const cuda::Device& device, const Cell& cell) {
 void plan_c2c(Planner& planner) {
   for (const cuda::Device& device : planner.devices) {
     if (!device.coherent) {
-      planner.skip(fmt::format("gpu/c2c/device:{}", device.index),
+      planner.skip(CaseName("gpu/c2c", {{"device", device.index}}),
                    "needs a coherent link to the host, such as the C2C of a GH200");
       continue;
     }

@@ -21,8 +21,8 @@ void add_streams(Planner& planner, const cuda::Device& device) {
   }
   for (const Type type : planner.options.types) {
     for (const OpTraits& traits : ops) {
-      const std::string name =
-          fmt::format("gpu/{}/device:{}{}", traits.name, device.index, planner.array_keys(type));
+      const CaseName name(fmt::format("gpu/{}", traits.name),
+                          Keys{{"device", device.index}} + planner.array_keys(type));
       const Stream stream{traits.op, type, bytes, {.device = device.index}, device};
       planner.add(stream_case(name, stream, planner.near(device)), {device},
                   device.peak_bytes_per_second());
@@ -33,13 +33,13 @@ void add_streams(Planner& planner, const cuda::Device& device) {
 void add_compute(Planner& planner, const cuda::Device& device) {
   const Placement thread = planner.near(device);
   for (const Type type : {Type::f32, Type::f64}) {
-    const std::string name =
-        fmt::format("gpu/flops/type:{}/device:{}", type == Type::f32 ? "f32" : "f64", device.index);
+    const CaseName name("gpu/flops",
+                        {{"type", type == Type::f32 ? "f32" : "f64"}, {"device", device.index}});
     planner.add(flops_case(name, device, type, thread), {device}, peak_flops(device, type));
   }
   for (const bool wait : {true, false}) {
-    const std::string name = fmt::format("gpu/launch/wait:{}/device:{}{}", wait ? "each" : "last",
-                                         device.index, planner.setup.one_core.keys);
+    const Keys keys{{"wait", wait ? "each" : "last"}, {"device", device.index}};
+    const CaseName name("gpu/launch", keys + planner.setup.one_core.keys);
     planner.add(launch_case(name, device.index, wait, thread), {device});
   }
 }
@@ -49,14 +49,14 @@ void add_footprint_sweep(Planner& planner, const cuda::Device& device) {
   for (const bool through_l1 : {true, false}) {
     for (const std::uint64_t bytes : planner.footprints()) {
       if (bytes < 4 * mib) continue;  // too little to give each thread of a large GPU a load
-      const std::string name = fmt::format("gpu/cache/read/through:{}/bytes:{}/device:{}",
-                                           through_l1 ? "l1" : "l2", bytes, device.index);
+      const CaseName name(
+          "gpu/cache/read",
+          {{"through", through_l1 ? "l1" : "l2"}, {"bytes", bytes}, {"device", device.index}});
       planner.add(reread_case(name, device, bytes, through_l1, thread), {device});
     }
   }
   for (const std::uint64_t bytes : planner.footprints()) {
-    const std::string name =
-        fmt::format("gpu/cache/latency/bytes:{}/device:{}", bytes, device.index);
+    const CaseName name("gpu/cache/latency", {{"bytes", bytes}, {"device", device.index}});
     planner.add(latency_case(name, {bytes, {.device = device.index}, device}, thread), {device});
   }
 }

@@ -22,17 +22,17 @@ constexpr std::array<Direction, 3> directions{
     {{"h2d", true, false}, {"d2h", false, true}, {"both", true, true}}};
 
 struct Method {
-  const char* keys;
+  const char* memory_name;
   MemoryKind memory;
   Engine engine;
 };
 constexpr std::array<Method, 6> methods{{
-    {"memory:pinned/engine:copy", MemoryKind::pinned, Engine::copy},
-    {"memory:pinned/engine:kernel", MemoryKind::pinned, Engine::kernel},
-    {"memory:pageable/engine:copy", MemoryKind::pageable, Engine::copy},
-    {"memory:pageable/engine:kernel", MemoryKind::pageable, Engine::kernel},
-    {"memory:managed/engine:copy", MemoryKind::managed, Engine::copy},
-    {"memory:managed/engine:kernel", MemoryKind::managed, Engine::kernel},
+    {"pinned", MemoryKind::pinned, Engine::copy},
+    {"pinned", MemoryKind::pinned, Engine::kernel},
+    {"pageable", MemoryKind::pageable, Engine::copy},
+    {"pageable", MemoryKind::pageable, Engine::kernel},
+    {"managed", MemoryKind::managed, Engine::copy},
+    {"managed", MemoryKind::managed, Engine::kernel},
 }};
 constexpr Method fastest = methods[0];
 
@@ -44,13 +44,16 @@ struct Route {
   std::optional<int> node{};  ///< of the host memory; by default each GPU's nearest
 };
 
-std::string name_of(const Route& route, const Planner& planner) {
-  const std::optional<IdSet>& chosen = planner.options.devices;
-  const std::string all = chosen ? "all/devices:" + format_ids(*chosen) : "all";
-  return fmt::format(
-      "gpu/{}/{}/bytes:{}/device:{}{}{}", route.direction.name, route.method.keys, route.bytes,
-      route.devices.size() > 1 ? all : std::to_string(route.devices[0].index),
-      route.node ? fmt::format("/node:{}", *route.node) : "", planner.setup.one_core.keys);
+CaseName name_of(const Route& route, const Planner& planner) {
+  const bool on_all = route.devices.size() > 1;
+  Keys keys{{"memory", route.method.memory_name},
+            {"engine", to_string(route.method.engine)},
+            {"bytes", route.bytes},
+            {"device", on_all ? "all" : std::to_string(route.devices[0].index)}};
+  if (const auto& chosen = planner.options.devices; on_all && chosen)
+    keys.emplace_back("devices", format_ids(*chosen));
+  if (route.node) keys.emplace_back("node", *route.node);
+  return CaseName(fmt::format("gpu/{}", route.direction.name), keys + planner.setup.one_core.keys);
 }
 
 std::optional<std::string> why_not(const Method& method, const cuda::Device& device) {
@@ -125,10 +128,8 @@ void plan_host_link(Planner& planner) {
     }
     const Placement thread = planner.near(device);
     const Latency latency{one_size, {MemoryKind::pinned, device.index, thread}, device};
-    planner.add(latency_case(fmt::format("gpu/host_latency/bytes:{}/device:{}{}", one_size,
-                                         device.index, planner.setup.one_core.keys),
-                             latency, thread),
-                {device});
+    const CaseName name("gpu/host_latency", {{"bytes", one_size}, {"device", device.index}});
+    planner.add(latency_case(name.with(planner.setup.one_core.keys), latency, thread), {device});
     if (planner.options.numa_matrix) add_numa_matrix(planner, device);
   }
   for (const Direction& direction : directions) {

@@ -1,7 +1,5 @@
 // Between each two GPUs. In a name, `device` does the work: it reads from `peer` or writes to it.
 
-#include <fmt/core.h>
-
 #include <array>
 
 #include "gpu/cache.hpp"
@@ -13,16 +11,17 @@ namespace nodebench::gpu {
 namespace {
 
 struct PeerMethod {
-  const char* keys;
   Engine engine;
   bool access;
+
+  Keys keys() const { return {{"engine", to_string(engine)}, {"access", access ? "on" : "off"}}; }
 };
 
 // Without peer access a kernel cannot reach the other GPU, and a copy goes through the host.
 constexpr std::array<PeerMethod, 3> peer_methods{{
-    {"engine:copy/access:on", Engine::copy, true},
-    {"engine:kernel/access:on", Engine::kernel, true},
-    {"engine:copy/access:off", Engine::copy, false},
+    {Engine::copy, true},
+    {Engine::kernel, true},
+    {Engine::copy, false},
 }};
 
 class Pair {
@@ -38,9 +37,8 @@ class Pair {
     Traffic traffic{
         {transfer("forward", method, write, device_, peer_)}, planner_.one_size(), method.access};
     if (ways == 2) traffic.transfers.push_back(transfer("reverse", method, write, peer_, device_));
-    const std::string name =
-        fmt::format("gpu/peer/{}/{}/ways:{}/bytes:{}", write ? "write" : "read", method.keys, ways,
-                    traffic.bytes);
+    const CaseName name(write ? "gpu/peer/write" : "gpu/peer/read",
+                        method.keys() + Keys{{"ways", ways}, {"bytes", traffic.bytes}});
     add(transfer_case(name, traffic, thread_), method,
         method.access && link_ ? std::optional(*link_ * ways) : std::nullopt);
   }
@@ -50,8 +48,8 @@ class Pair {
     const bool chase = method.engine == Engine::kernel;
     if (chase && write) return;  // nothing waits for a store
     const std::uint64_t bytes = chase ? planner_.one_size() : 16;
-    const std::string name = fmt::format("gpu/peer_latency/{}/{}/bytes:{}",
-                                         write ? "write" : "read", method.keys, bytes);
+    const CaseName name(write ? "gpu/peer_latency/write" : "gpu/peer_latency/read",
+                        method.keys() + Keys{{"bytes", bytes}});
     Case c =
         chase ? latency_case(name, {bytes, {.device = peer_.index}, device_}, thread_)
               : transfer_case(name,
@@ -71,7 +69,7 @@ class Pair {
   }
 
   void add(Case c, const PeerMethod& method, std::optional<double> peak) const {
-    c.name += fmt::format("/device:{}/peer:{}", device_.index, peer_.index);
+    c.name = c.name.with({{"device", device_.index}, {"peer", peer_.index}});
     if (method.access &&
         !(device_.peers.contains(peer_.index) && peer_.peers.contains(device_.index))) {
       c.skip = "these GPUs have no peer access; `nvidia-smi topo -p2p r` says why";
@@ -89,7 +87,7 @@ class Pair {
 }  // namespace
 
 void plan_peers(Planner& planner) {
-  if (planner.devices.size() == 1) planner.skip("gpu/peer", "needs two GPUs");
+  if (planner.devices.size() == 1) planner.skip(CaseName("gpu/peer"), "needs two GPUs");
   for (const cuda::Device& device : planner.devices) {
     for (const cuda::Device& peer : planner.devices) {
       if (peer.index == device.index) continue;

@@ -130,9 +130,11 @@ std::uint64_t Planner::array_bytes(const cuda::Device& device) const {
   return round_up(options.size.value_or(std::min(gib, device.memory_bytes / 8)), access_bytes);
 }
 
-std::string Planner::array_keys(Type type) const {
-  return (type == Type::f32 ? "/type:f32" : "") +
-         (options.size ? fmt::format("/size:{}", *options.size) : "");
+Keys Planner::array_keys(Type type) const {
+  Keys keys;
+  if (type == Type::f32) keys.emplace_back("type", "f32");
+  if (options.size) keys.emplace_back("size", *options.size);
+  return keys;
 }
 
 Placement Planner::near(const cuda::Device& device, std::optional<int> threads,
@@ -147,7 +149,7 @@ Placement Planner::near(const cuda::Device& device, std::optional<int> threads,
 
 void Planner::add(Case c, const std::vector<cuda::Device>& used, std::optional<double> peak) {
   // In place of the CPU's cache, which the harness would record.
-  if (!c.name.starts_with("gpu/c2c/") && c.footprint_bytes > 0) {
+  if (!Selector{"gpu/c2c"}(c.name) && c.footprint_bytes > 0) {
     c.counters["cache_bytes"] = static_cast<double>(used.front().l2_bytes);
   }
   c.in_gpu_memory = c.host_bytes.value_or(0) == 0;
@@ -163,7 +165,7 @@ void Planner::add(Case c, const std::vector<cuda::Device>& used, std::optional<d
   plan.cases.push_back(cuda::observed(std::move(c), used));
 }
 
-void Planner::skip(std::string name, std::string reason) {
+void Planner::skip(CaseName name, std::string reason) {
   plan.cases.push_back({.name = std::move(name), .skip = std::move(reason)});
 }
 

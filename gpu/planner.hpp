@@ -28,7 +28,7 @@ struct Planner {
   /// Of each array of a STREAM-style kernel.
   std::uint64_t array_bytes(const cuda::Device& device) const;
   /// What --type and --size add to the name of such a kernel.
-  std::string array_keys(Type type) const;
+  Keys array_keys(Type type) const;
 
   /// Up to `threads` threads on the CPUs nearest to a GPU; by default one a core. With `node`,
   /// their memory is bound to it, and this throws if it cannot be.
@@ -38,7 +38,7 @@ struct Planner {
   /// Adds a case that uses these GPUs, and skips it if they are too small. With `peak`, in bytes
   /// or else flops a second, it gets the counter `peak_share`.
   void add(Case c, const std::vector<cuda::Device>& used, std::optional<double> peak = {});
-  void skip(std::string name, std::string reason);
+  void skip(CaseName name, std::string reason);
 };
 
 void plan_device(Planner& planner);

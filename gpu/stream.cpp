@@ -101,7 +101,7 @@ class Streamer : public Workload {
 
 }  // namespace
 
-Case stream_case(std::string name, const Stream& stream, const Placement& placement) {
+Case stream_case(CaseName name, const Stream& stream, const Placement& placement) {
   const OpTraits traits = traits_of(stream.op);
   const std::uint64_t footprint = traits.arrays() * stream.array_bytes;
   const std::uint64_t elements = stream.array_bytes / size_of(stream.type);

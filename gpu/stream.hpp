@@ -19,6 +19,6 @@ struct Stream {
   cuda::Device device{};
 };
 
-Case stream_case(std::string name, const Stream& stream, const Placement& placement);
+Case stream_case(CaseName name, const Stream& stream, const Placement& placement);
 
 }  // namespace nodebench::gpu

@@ -87,7 +87,7 @@ class Transfers : public Workload {
 
 }  // namespace
 
-Case transfer_case(std::string name, const Traffic& traffic, const Placement& placement) {
+Case transfer_case(CaseName name, const Traffic& traffic, const Placement& placement) {
   Case c{.name = std::move(name), .placement = placement, .host_bytes = 0};
   for (const Transfer& transfer : traffic.transfers) {
     c.bytes += static_cast<double>(traffic.bytes);

@@ -16,6 +16,6 @@ struct Traffic {
 };
 
 /// If the transfers need the host, `placement` has a thread for each.
-Case transfer_case(std::string name, const Traffic& traffic, const Placement& placement);
+Case transfer_case(CaseName name, const Traffic& traffic, const Placement& placement);
 
 }  // namespace nodebench::gpu

@@ -39,7 +39,7 @@ class Workload {
 
 /// One measurement, as plain data. The harness derives the rates from the work per iteration.
 struct Case {
-  std::string name;
+  CaseName name;
   Placement placement{};
 
   double bytes = 0;       ///< useful bytes per iteration: bytes_per_second

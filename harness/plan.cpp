@@ -31,7 +31,7 @@ void apply_skip(std::vector<Case>& cases, const std::string& skip) {
   if (skip.empty()) return;
   const std::regex pattern = pattern_of("--skip", skip);
   for (Case& c : cases) {
-    if (std::regex_search(c.name, pattern)) c.skip = "--skip leaves it out";
+    if (std::regex_search(c.name.text(), pattern)) c.skip = "--skip leaves it out";
   }
 }
 
@@ -39,8 +39,8 @@ void apply_filter(std::vector<Case>& cases, const std::string& filter) {
   if (filter.empty() || filter == "all") return;
   const bool negative = filter.starts_with('-');
   const std::regex pattern = pattern_of("--benchmark_filter", filter.substr(negative ? 1 : 0));
-  std::erase_if(cases,
-                [&](const Case& c) { return std::regex_search(c.name, pattern) == negative; });
+  std::erase_if(
+      cases, [&](const Case& c) { return std::regex_search(c.name.text(), pattern) == negative; });
   if (cases.empty()) {
     throw UsageError(fmt::format(
         "--benchmark_filter: '{}' matches no case; --benchmark_list_tests lists them", filter));
@@ -83,7 +83,7 @@ void warn_of_conditions(Plan& plan, const Setup& setup) {
 }  // namespace
 
 void settle_plan(Plan& plan, const Setup& setup, const Options& options) {
-  std::set<std::string> names;  // a size or a layout may have been given twice
+  std::set<CaseName> names;  // a size or a layout may have been given twice
   std::erase_if(plan.cases, [&](const Case& c) { return !names.insert(c.name).second; });
   if (plan.filterable) apply_filter(plan.cases, options.benchmark.filter);
   apply_skip(plan.cases, options.skip);
@@ -107,16 +107,16 @@ std::string format_plan(const std::vector<Case>& cases, const BenchmarkOptions& 
   for (const Case& c : cases) {
     const double seconds = estimate_seconds(c, options.effort);
     total += seconds;
-    planned.push_back({{"name", c.name},
+    planned.push_back({{"name", c.name.text()},
                        {"threads", c.placement.threads},
                        {"cpus", c.placement.cpus},
                        {"memory_nodes", c.placement.memory_nodes.list()},
                        {"footprint_bytes", c.footprint_bytes},
                        {"estimated_seconds", seconds},
                        {"skip", c.skip ? Json(*c.skip) : Json()}});
-    lines.push_back({c.name, std::to_string(c.placement.threads), format_ids(c.placement.cpus),
-                     format_ids(c.placement.memory_nodes), format_bytes(c.footprint_bytes),
-                     c.skip ? "skipped: " + *c.skip : ""});
+    lines.push_back({c.name.text(), std::to_string(c.placement.threads),
+                     format_ids(c.placement.cpus), format_ids(c.placement.memory_nodes),
+                     format_bytes(c.footprint_bytes), c.skip ? "skipped: " + *c.skip : ""});
   }
   if (options.format == Format::json) {
     return to_text({{"estimated_seconds", total}, {"cases", planned}}) + '\n';

@@ -43,7 +43,7 @@ class Report {
   std::shared_ptr<Json> context_;
 
   std::mutex mutex_;
-  std::map<std::string, std::vector<Row>> rows_;  ///< by case
+  std::map<CaseName, std::vector<Row>> rows_;
   std::vector<Warning> warnings_;
   std::map<std::size_t, std::vector<IdSet>> thread_cpus_;  ///< by the size of the team
   std::chrono::steady_clock::time_point saved_at_ = std::chrono::steady_clock::now();

@@ -6,8 +6,6 @@
 #include <map>
 #include <set>
 
-#include "topo/placement_flags.hpp"
-
 namespace nodebench {
 namespace {
 
@@ -85,6 +83,25 @@ std::uint64_t memory_budget(const Setup& setup, const SetupOptions& options,
 
 }  // namespace
 
+Keys Setup::keys_of(const PlacementOptions& options) const {
+  Keys keys;
+  if (options.threads) keys.emplace_back("threads", *options.threads);
+  if (options.cpus) keys.emplace_back("cpus", format_ids(*options.cpus));
+  if (options.pin != Pin::spread)
+    keys.emplace_back("pin", options.pin == Pin::none ? "none" : "compact");
+  if (options.smt) keys.emplace_back("smt", "on");
+  if (const auto& memory = options.memory) {
+    const bool is_bound = memory->kind == MemoryPolicy::Kind::bind;
+    const char* kind = memory->kind == MemoryPolicy::Kind::interleave ? "interleave" : "local";
+    keys.emplace_back("mem", is_bound ? format_ids(memory->nodes) : kind);
+  }
+  if (options.pages != Pages::automatic) {
+    keys.emplace_back("pages", options.pages == Pages::huge ? "huge" : "small");
+  }
+  if (isa_is_forced) keys.emplace_back("isa", to_string(isa));
+  return keys;
+}
+
 Setup make_setup(Topology topology, Launch launch, const SetupOptions& options,
                  std::uint64_t available_memory, World& world) {
   Setup setup{.topology = std::move(topology),
@@ -106,9 +123,7 @@ Setup make_setup(Topology topology, Launch launch, const SetupOptions& options,
     PlacementOptions asked = options.placement;  // the name is the same on every rank
     own.threads = threads;
     if (in_name) asked.threads = threads;
-    return NamedPlacement{
-        place(setup.topology, setup.launch, own),
-        placement_keys(asked) + (options.isa ? "/isa:" + to_string(setup.isa) : "")};
+    return NamedPlacement{place(setup.topology, setup.launch, own), setup.keys_of(asked)};
   };
   world.together([&] {
     for (const int threads : std::set(options.threads.begin(), options.threads.end())) {

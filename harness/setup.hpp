@@ -7,15 +7,15 @@
 
 #include "harness/isa.hpp"
 #include "harness/world.hpp"
+#include "results/case_name.hpp"
 #include "topo/placement.hpp"
 
 namespace nodebench {
 
-/// A placement, and the ending that it gives to case names: "" by default, else such as
-/// "/threads:8/pages:small/isa:avx2".
+/// A placement, and the keys that end the names of its cases: none by default.
 struct NamedPlacement {
   Placement placement;
-  std::string keys;
+  Keys keys;
 };
 
 struct RankPlace {
@@ -37,6 +37,9 @@ struct Setup {
   World* world = nullptr;
   std::vector<Warning> warnings{};
   bool only_names = false;  ///< the cases will be listed, and no more
+
+  /// What those of `options` that are not at their default, and --isa, add to a case name.
+  Keys keys_of(const PlacementOptions& options) const;
 };
 
 /// What the shared flags ask for.

@@ -11,19 +11,18 @@
 namespace nodebench::foreign {
 namespace {
 
-/// Fills or drops each "/key:?", and notes the hints that it used.
-void complete(std::string& name, const Hints& hints, std::set<std::string>& used) {
-  for (std::size_t mark = name.find(":?"); mark != std::string::npos; mark = name.find(":?")) {
-    const std::size_t slash = name.rfind('/', mark);
-    const auto hint = hints.find(name.substr(slash + 1, mark - slash - 1));
-    if (hint != hints.end()) used.insert(hint->first);
-    // mpi_bench names the hosts only where there are several.
-    if (hint == hints.end() || *hint == Hints::value_type("hosts", "1")) {
-      name.erase(slash, mark + 2 - slash);
-    } else {
-      name.replace(mark + 1, 1, hint->second);
+/// Fills or drops each untold key, and notes the hints that it used.
+void complete(CaseName& name, const Hints& hints, std::set<std::string>& used) {
+  Keys keys;
+  for (Key key : name.keys()) {
+    if (const auto hint = hints.find(key.name); key.value == untold && hint != hints.end()) {
+      used.insert(key.name);
+      key.value = hint->second;
     }
+    // mpi_bench names the hosts only where there are several.
+    if (key.value != untold && !key.meets("hosts:1")) keys.push_back(key);
   }
+  name = CaseName(name.path(), keys);
 }
 
 void apply_hints(std::vector<Source>& sources, const Hints& hints) {
@@ -42,7 +41,7 @@ void apply_hints(std::vector<Source>& sources, const Hints& hints) {
 
 /// Appends the settings that differ within a case, and the tool if that does.
 void tell_apart(std::vector<Source>& sources) {
-  std::map<std::string, std::map<std::string, std::set<std::string>>> values;  // by case and key
+  std::map<CaseName, std::map<std::string, std::set<std::string>>> values;  // by case and key
   for (Source& source : sources) {
     for (Sample& sample : source.samples) {
       sample.row.tool = source.tool;
@@ -55,7 +54,7 @@ void tell_apart(std::vector<Source>& sources) {
       const auto& known = values.at(sample.row.name);
       for (const auto& [key, value] : sample.settings) {
         if (known.at(key).size() > 1 && !value.empty())
-          sample.row.name += fmt::format("/{}:{}", key, value);
+          sample.row.name = sample.row.name.with({{key, value}});
       }
     }
   }
@@ -64,7 +63,7 @@ void tell_apart(std::vector<Source>& sources) {
 /// Each figure in a log is from a process of its own, and so is each Google Benchmark file.
 std::vector<Row> rows_in_rounds(std::vector<Source>& sources) {
   std::vector<Row> rows;
-  std::map<std::string, std::pair<int, const Source*>> latest;
+  std::map<CaseName, std::pair<int, const Source*>> latest;
   for (Source& source : sources) {
     const bool one_process = source.tool == google_benchmark;
     for (Sample& sample : source.samples) {
@@ -89,7 +88,7 @@ Json describe(const std::vector<Source>& sources) {
     ours["imported"].push_back(
         {{"tool", source.tool}, {"version", source.version}, {"file", source.file}});
     for (const auto& [name, reason] : source.skipped) {
-      ours["skipped"].push_back({{"name", name}, {"reason", reason}});
+      ours["skipped"].push_back({{"name", name.text()}, {"reason", reason}});
     }
     if (!source.samples.empty()) {
       for (const Warning& warning : source.warnings) add_warning(warnings, warning);

@@ -44,7 +44,7 @@ Place place_of(const Json& row, const std::set<std::string>& names) {
 
 Row foreign_row(const Json& json, const std::string& name) {
   Row row = measurements_of(json);
-  row.name = name;
+  row.name = CaseName::parse(name);
   // A counter of theirs must not pass for a field of ours.
   for (const char* key : {"round", "tool", "label"}) {
     if (json.contains(key) && json.at(key).is_number()) {
@@ -77,7 +77,7 @@ Source read_google_benchmark(const Json& document) {
   const Json context = document.value("context", Json::object());
   Source source{.tool = std::string(google_benchmark),
                 .version = context.value("library_version", "")};
-  const Settings settings{{"host", slug(context.value("host_name", ""))}};
+  const Keys settings{{"host", slug(context.value("host_name", ""))}};
   const Json& rows = document.at("benchmarks");
   std::set<std::string> names;
   for_each_row(rows, [&](const Json& row) { names.insert(row.at("name").get<std::string>()); });
@@ -95,7 +95,7 @@ Source read_google_benchmark(const Json& document) {
                row.value("skipped", Json()) != true) {
       source.samples.push_back({foreign_row(row, name), settings});
     } else if (first) {
-      source.skipped.emplace_back(name, row.value("skip_message", ""));
+      source.skipped.emplace_back(CaseName::parse(name), row.value("skip_message", ""));
     }
   });
   for (const std::string& name : summarised) {
@@ -103,7 +103,7 @@ Source read_google_benchmark(const Json& document) {
     if (aggregates[name].contains("median") || aggregates[name].contains("mean")) {
       source.samples.push_back({summary_row(name, aggregates[name]), settings});
     } else {
-      source.skipped.emplace_back(name,
+      source.skipped.emplace_back(CaseName::parse(name),
                                   "the file has neither its repetitions, its median nor its mean");
     }
   }

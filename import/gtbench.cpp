@@ -16,7 +16,7 @@ struct GtbenchRun {
   std::vector<double> size{};
   std::string type{};
   std::string layout{};
-  std::string keys{};
+  Keys keys{};
   double seconds = 0;
 };
 
@@ -35,7 +35,7 @@ void read_setting(std::string_view line, GtbenchRun& run) {
   if (line.starts_with("Floating-point type:")) run.type = value == "float" ? "f32" : "f64";
   if (line.starts_with("GridTools backend:")) run.layout = layout_of(slug(value));
   if (line.starts_with("Runtime:") || line.starts_with("GTBench runtime:")) {
-    run.keys = value == "single_node" ? "" : "/ranks:?/runtime:" + slug(value);
+    run.keys = value == "single_node" ? Keys{} : Keys{{"ranks", untold}, {"runtime", slug(value)}};
   }
   if (line.starts_with("Median time:"))
     run.seconds = number(value.substr(0, value.find('s'))).value_or(0);
@@ -46,9 +46,10 @@ std::optional<Row> row_of(const GtbenchRun& run, double columns) {
   if (run.size.size() != 3 || run.type.empty() || run.layout.empty()) return {};
   const double plane = run.size[0] * run.size[1];
   if (!(std::abs(columns * run.seconds / plane - 1) < 1e-4)) return {};
+  const auto side = [&](int axis) { return std::llround(run.size[axis]); };
+  const Keys grid{{"type", run.type}, {"nx", side(0)}, {"ny", side(1)}, {"nz", side(2)}};
   return Row{
-      .name = fmt::format("stencil/{}/type:{}/nx:{:.0f}/ny:{:.0f}/nz:{:.0f}{}/program:gtbench",
-                          run.layout, run.type, run.size[0], run.size[1], run.size[2], run.keys),
+      .name = CaseName("stencil/" + run.layout, grid + run.keys + Keys{{"program", "gtbench"}}),
       .seconds = plane / columns / timed_steps,
       .counters = {{"columns_per_second", columns},
                    {"items_per_second", columns * run.size[2] * timed_steps}}};

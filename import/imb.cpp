@@ -97,14 +97,14 @@ void read_row(std::string_view line, Table& table, Source& source) {
   }
 }
 
-void read_table_line(std::string_view line, const std::string& keys, Table& table, Source& source) {
+void read_table_line(std::string_view line, const Keys& keys, Table& table, Source& source) {
   if (line.starts_with("# #processes =")) {
     table.ranks = whole_number(word_after(line, "=")).value_or(0);
   } else if (line.starts_with("# (") && has(line, " groups of ") && table.columns.empty()) {
     table.ranks = whole_number(word_after(line, " groups of ")).value_or(0);
-    table.keys = keys + "/groups:" + slug(word_after(line, "("));
+    table.keys = keys + Keys{{"groups", slug(word_after(line, "("))}};
   } else if (line.starts_with("# MODE:") && table.columns.empty()) {
-    table.keys = keys + "/mode:" + slug(word_after(line, ":"));
+    table.keys = keys + Keys{{"mode", slug(word_after(line, ":"))}};
   } else if (has(line, "#repetitions") && table.columns.empty() && line.size() < 200) {
     table.columns = words(line);
     take_our_name(table);
@@ -115,10 +115,11 @@ void read_table_line(std::string_view line, const std::string& keys, Table& tabl
   }
 }
 
-void read_calling_sequence(std::string_view line, std::string& keys) {
+void read_calling_sequence(std::string_view line, Keys& keys) {
   if (!line.starts_with('#')) return;
-  if (has(line, "IMB-MPI1-GPU")) keys = "/memory:gpu_build";
-  if (has(line, " -off_cache") && !has(keys, "rotate")) keys += "/buffers:rotate";
+  if (has(line, "IMB-MPI1-GPU")) keys = {{"memory", "gpu_build"}};
+  if (has(line, " -off_cache") && !value_in(keys, "buffers"))
+    keys.emplace_back("buffers", "rotate");
 }
 
 }  // namespace
@@ -126,7 +127,7 @@ void read_calling_sequence(std::string_view line, std::string& keys) {
 Source read_imb(const Lines& lines, const Hints& /*hints*/) {
   Source source{.tool = "IMB"};
   Table table;
-  std::string keys;          // from the calling sequence
+  Keys keys;                 // from the calling sequence
   std::string_view awaited;  // the last line of a run that has not ended
   for (const std::string_view line : lines) {
     const bool opens = line.starts_with("# Intel") && has(line, "MPI Benchmark");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace nodebench::foreign {
 namespace {
@@ -12,16 +13,17 @@ constexpr double window = 64;
 
 }  // namespace
 
-std::string message_name(std::string_view tool, const MessageTable& table,
-                         std::optional<double> bytes) {
+CaseName message_name(std::string_view tool, const MessageTable& table,
+                      std::optional<double> bytes) {
   const bool of_a_pair =
       table.is_ours && (has(table.pattern, "latency") || has(table.pattern, "bandwidth") ||
                         table.pattern == "put" || table.pattern == "get");
-  std::string name = fmt::format("{}/{}", table.is_ours ? "mpi" : slug(tool), table.pattern);
-  if (bytes) name += fmt::format("/bytes:{:.0f}", *bytes);
-  if (of_a_pair) return name + "/distance:?" + table.keys;
-  name += table.ranks > 0 ? fmt::format("/ranks:{:.0f}", table.ranks) : "/ranks:?";
-  return name + "/hosts:?" + table.keys;
+  Keys keys;
+  if (bytes) keys.emplace_back("bytes", std::llround(*bytes));
+  const Key ranks{"ranks", table.ranks > 0 ? fmt::format("{:.0f}", table.ranks) : untold};
+  const Keys where = of_a_pair ? Keys{{"distance", untold}} : Keys{ranks, {"hosts", untold}};
+  return CaseName(fmt::format("{}/{}", table.is_ours ? "mpi" : slug(tool), table.pattern),
+                  keys + where + table.keys);
 }
 
 Row latency_row(std::string_view tool, const MessageTable& table, std::optional<double> bytes,

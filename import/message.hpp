@@ -12,13 +12,13 @@ namespace nodebench::foreign {
 struct MessageTable {
   std::string pattern;  ///< a case of mpi_bench, or the tool's own name for what we do not measure
   bool is_ours = false;
-  double ranks = 0;    ///< 0 is unknown
-  std::string keys{};  ///< for the end of each name
+  double ranks = 0;  ///< 0 is unknown
+  Keys keys{};       ///< for the end of each name
 };
 
 /// A barrier has no size.
-std::string message_name(std::string_view tool, const MessageTable& table,
-                         std::optional<double> bytes);
+CaseName message_name(std::string_view tool, const MessageTable& table,
+                      std::optional<double> bytes);
 
 // Both give the time of one iteration as mpi_bench defines it.
 

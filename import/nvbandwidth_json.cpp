@@ -41,7 +41,7 @@ Source read_nvbandwidth_json(const Json& document, const Hints& hints) {
   for (const Json& gpu : run.value("GPU Device list", Json::array()))
     add_gpu(source, gpu.get<std::string>());
   for (const Json& test : run.value("testcases", Json::array())) {
-    const std::string name = "nvbandwidth/" + slug(test.at("name").get<std::string>());
+    const CaseName name("nvbandwidth/" + slug(test.at("name").get<std::string>()));
     const std::string status = test.at("status");
     if (status == "Passed") {
       read_matrix(test, hints, source);

@@ -1,7 +1,5 @@
 #include "import/nvbandwidth_matrix.hpp"
 
-#include <fmt/core.h>
-
 #include "common/text.hpp"
 #include "common/units.hpp"
 
@@ -13,22 +11,23 @@ constexpr auto default_bytes = static_cast<double>(512 * mib);
 
 /// Of two flows at once, nvbandwidth gives one alone unless it says "Total". Its local copy counts
 /// each byte once, and its pointer chase is not random. So those keep its names.
-std::string case_name(const Matrix& matrix) {
+CaseName case_name(const Matrix& matrix) {
   const std::string_view test = matrix.test;
   const char* engine = test.ends_with("_ce") ? "copy" : "kernel";
   if (test.starts_with("host_to_device_memcpy") || test.starts_with("device_to_host_memcpy")) {
-    return fmt::format("gpu/{}/memory:pinned/engine:{}/bytes:?",
-                       test.starts_with("host") ? "h2d" : "d2h", engine);
+    return CaseName(test.starts_with("host") ? "gpu/h2d" : "gpu/d2h",
+                    {{"memory", "pinned"}, {"engine", engine}, {"bytes", untold}});
   }
   const bool both =
       test.starts_with("device_to_device_bidirectional_memcpy") && has(matrix.description, "Total");
   if (both || test.starts_with("device_to_device_memcpy")) {
-    return fmt::format("gpu/peer/{}/engine:{}/access:on/ways:{}/bytes:?",
-                       has(test, "write") ? "write" : "read", engine, both ? 2 : 1);
+    return CaseName(
+        has(test, "write") ? "gpu/peer/write" : "gpu/peer/read",
+        {{"engine", engine}, {"access", "on"}, {"ways", both ? 2 : 1}, {"bytes", untold}});
   }
   const std::string part = slug(word_after(matrix.description, "(column)"));
   const bool is_part = part.starts_with("read") || part.starts_with("write") || part == "total";
-  return "nvbandwidth/" + slug(test) + (is_part ? "/part:" + part : "");
+  return CaseName("nvbandwidth/" + slug(test), is_part ? Keys{{"part", part}} : Keys{});
 }
 
 }  // namespace
@@ -36,16 +35,17 @@ std::string case_name(const Matrix& matrix) {
 void add_cell(Source& source, const Hints& hints, const Matrix& matrix, std::string_view row,
               std::string_view column, double value) {
   if (value == 0) return;
-  std::string name = case_name(matrix);
+  CaseName name = case_name(matrix);
   if (has(matrix.test, "device_to_device") && !has(matrix.test, "_one_") &&
       !has(matrix.test, "_all_")) {
-    name += fmt::format("/device:{}/peer:{}", slug(row), slug(column));
+    name = name.with({{"device", slug(row)}, {"peer", slug(column)}});
   } else {
-    name += fmt::format("/device:{}{}", slug(column), row == "0" ? "" : "/row:" + slug(row));
+    name = name.with({{"device", slug(column)}});
+    if (row != "0") name = name.with({{"row", slug(row)}});
   }
   const double bytes = hints.contains("bytes") ? *number(hints.at("bytes")) : default_bytes;
-  const double flows = has(name, "/ways:2/") ? 2 : 1;
-  const Settings settings{{"gpu", source.gpus.empty() ? "" : slug(source.gpus.front())}};
+  const double flows = name.has("ways:2") ? 2 : 1;
+  const Keys settings{{"gpu", source.gpus.empty() ? "" : slug(source.gpus.front())}};
   if (has(matrix.description, "(ns)")) {
     source.add({.name = name, .seconds = value / 1e9, .counters = {{"latency_ns", value}}},
                settings);

@@ -35,7 +35,7 @@ OsuTable table_of(std::string_view title) {
   for (const std::string_view runtime : {"_cuda", "_rocm", "_openacc", "_sycl"}) {
     if (!has(name, runtime)) continue;
     name.erase(name.find(runtime), runtime.size());
-    table.keys = "/memory:device/path:direct";
+    table.keys = {{"memory", "device"}, {"path", "direct"}};
     table.names_no_buffers = true;
   }
   if (name.starts_with("mpi_")) name.erase(0, 4);
@@ -54,14 +54,13 @@ void read_comment(std::string_view line, OsuTable& table) {
   } else if (line.starts_with("[ pairs:")) {
     table.ranks = 2 * whole_number(word_after(line, ":")).value_or(0);
   } else if (line.starts_with("Synchronization:") && !line.ends_with("MPI_Win_flush")) {
-    table.keys += "/sync:" + slug(word_after(line, ":"));
+    table.keys.emplace_back("sync", slug(word_after(line, ":")));
   } else if (line.starts_with("Send Buffer on") || line.starts_with("Rank 0 Memory on")) {
     const std::string from = slug(word_after(line, " on "));
     const std::string to = slug(word_after(line.substr(line.rfind(" on")), " on "));
     const std::string memory = from == to ? from : from + "_to_" + to;
-    const std::string others =
-        table.keys.substr(std::min(table.keys.find("/sync"), table.keys.size()));
-    table.keys = (memory == "host" ? "" : "/memory:" + memory + "/path:direct") + others;
+    std::erase_if(table.keys, [](const Key& key) { return key.name != "sync"; });
+    if (memory != "host") table.keys = Keys{{"memory", memory}, {"path", "direct"}} + table.keys;
     table.names_no_buffers = false;
   } else if (table.last_size >= 0) {
     table.heading = {};  // another program's table may follow

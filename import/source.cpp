@@ -16,7 +16,7 @@ constexpr std::size_t max_samples = 200'000;
 
 }  // namespace
 
-void Source::add(Row row, Settings settings) {
+void Source::add(Row row, Keys settings) {
   if (samples.size() + skipped.size() >= max_samples) {
     throw UsageError(fmt::format("it has over {} figures of {}", max_samples, tool));
   }

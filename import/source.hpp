@@ -15,15 +15,14 @@ namespace nodebench::foreign {
 /// What the user knows and the logs do not, such as {"stores", "streaming"}.
 using Hints = std::map<std::string, std::string, std::less<>>;
 
-/// Keys and values, such as {"threads", "8"}.
-using Settings = std::vector<std::pair<std::string, std::string>>;
+/// The value of a key that a log does not tell. The hints fill it, or the key is dropped.
+inline constexpr const char* untold = "?";
 
 struct Sample {
-  /// A "/key:?" in its name is filled from the hints, or dropped.
   Row row;
   /// Appended to the name where they differ between the samples of a case, so that different work
   /// is never pooled.
-  Settings settings{};
+  Keys settings{};
 };
 
 /// What one tool's output in one file holds.
@@ -34,12 +33,12 @@ struct Source {
   std::string date{};
   std::vector<Sample> samples{};
   std::vector<std::string> gpus{};
-  Settings skipped{};  ///< names and reasons
+  std::vector<std::pair<CaseName, std::string>> skipped{};  ///< with the reasons
   std::vector<Warning> warnings{};
   std::optional<std::string> cut{};  ///< the first place where figures are missing
 
   /// A row whose figures are not all positive and finite becomes a failure.
-  void add(Row row, Settings settings = {});
+  void add(Row row, Keys settings = {});
   /// Fails the samples from `first` on.
   void fail(std::size_t first, std::string_view why);
   /// Once for each code.

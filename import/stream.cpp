@@ -13,7 +13,7 @@ void read_setting(std::string_view line, StreamRun& run, Source& source) {
     run.threads = whole_number(word_after(line, "=")).value_or(0);
   }
   if (line.starts_with("Data is distributed across")) {
-    run.keys = "/ranks:" + slug(word_after(line, "across"));
+    run.keys = {{"ranks", slug(word_after(line, "across"))}};
     source.warn("may_span_nodes",
                 "STREAM ran on MPI ranks, so its figures are one node's only if they shared one");
   }

@@ -26,15 +26,17 @@ constexpr std::array<Kernel, 7> kernels{{{"Copy", "copy", 2, 2},
                                          {"Dot", "dot", 2, 2},
                                          {"Nstream", "", 3, 4}}};
 
-std::string case_name(const Source& source, const StreamRun& run, const Kernel& kernel) {
-  const std::string keys = (run.is_float ? "/type:f32" : "") + run.keys;
+CaseName case_name(const Source& source, const StreamRun& run, const Kernel& kernel) {
+  const Keys ending = (run.is_float ? Keys{{"type", "f32"}} : Keys{}) + run.keys;
   if (kernel.ours.empty()) {
-    return fmt::format("{}/{}/on:{}{}", slug(source.tool), slug(kernel.theirs),
-                       run.on_gpu ? "gpu" : "cpu", keys);
+    return CaseName(slug(source.tool) + '/' + slug(kernel.theirs),
+                    Keys{{"on", run.on_gpu ? "gpu" : "cpu"}} + ending);
   }
-  if (run.on_gpu) return fmt::format("gpu/{}/device:0{}", kernel.ours, keys);
-  return fmt::format("membw/{}{}{}{}", kernel.ours, kernel.ours == "dot" ? "" : "/stores:?",
-                     run.threads == 1 ? "/scope:core" : "", keys);
+  Keys keys;
+  if (run.on_gpu) keys.emplace_back("device", 0);
+  if (!run.on_gpu && kernel.ours != "dot") keys.emplace_back("stores", untold);
+  if (!run.on_gpu && run.threads == 1) keys.emplace_back("scope", "core");
+  return CaseName(fmt::format("{}/{}", run.on_gpu ? "gpu" : "membw", kernel.ours), keys + ending);
 }
 
 /// The logs do not name the caches, so this warns where those of a current node could hold a
@@ -66,7 +68,7 @@ void add_stream_kernel(Source& source, const StreamRun& run, std::string_view ke
                        {"footprint_bytes", found->arrays * array_bytes}}};
   if (run.threads > 0) row.counters["cpu_threads"] = run.threads;
   const auto text = [](double value) { return value > 0 ? fmt::format("{:.0f}", value) : ""; };
-  Settings settings{{"size", text(run.array_bytes)}, {"threads", text(run.threads)}};
+  Keys settings{{"size", text(run.array_bytes)}, {"threads", text(run.threads)}};
   settings.insert(settings.end(), run.settings.begin(), run.settings.end());
   source.add(std::move(row), std::move(settings));
 }

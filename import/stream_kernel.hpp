@@ -13,8 +13,8 @@ struct StreamRun {
   bool is_float = false;
   double threads = 0;
   bool on_gpu = false;
-  std::string keys{};  ///< for the end of each name
-  Settings settings{};
+  Keys keys{};  ///< for the end of each name
+  Keys settings{};
 };
 
 /// Adds a line of either tool's table: both count useful bytes as we do, over their best time.

@@ -29,11 +29,10 @@ std::optional<double> seconds_per_message(const Figure& figure) {
 std::vector<Curve> curves_of(const std::vector<Figure>& figures) {
   std::vector<Curve> curves;
   for (const Figure& figure : figures) {
-    const auto bytes = name_value(figure.name, "bytes");
+    const auto bytes = figure.name.value("bytes");
     const auto seconds = seconds_per_message(figure);
     if (!bytes || !seconds) continue;
-    const std::string key = "/bytes:" + *bytes;
-    const std::string name = std::string(figure.name).erase(figure.name.find(key), key.size());
+    const std::string name = figure.name.without({"bytes"}).text();
     if (curves.empty() || curves.back().name != name) curves.push_back({name});
     curves.back().points.push_back({std::stoull(*bytes), *seconds, figure.spread});
   }
@@ -76,8 +75,8 @@ std::optional<Warning> warn_of_tcp(const Bench& bench, const std::vector<Figure>
   std::optional<double> best_ns;
   for (const Figure& figure : figures) {
     const auto latency = figure.counter("latency_p50_ns");
-    if (!latency || std::stoull(*name_value(figure.name, "bytes")) > 64 ||
-        name_value(figure.name, "distance") == "network") {
+    if (!latency || std::stoull(*figure.name.value("bytes")) > 64 ||
+        figure.name.value("distance") == "network") {
       continue;
     }
     best_ns = std::min(*latency, best_ns.value_or(*latency));

@@ -43,8 +43,7 @@ Matrix::Matrix(const Options& options, std::shared_ptr<const Bench> bench)
         bench_->layout.hosts.front().name));
   }
   stages_ = schedule_pairs(hosts, options.matrix_stages, options.seed);
-  if (std::ssize(stages_) < hosts - 1 + hosts % 2)
-    sample_keys_ = fmt::format("/seed:{}", options.seed);
+  if (std::ssize(stages_) < hosts - 1 + hosts % 2) sample_keys_ = {{"seed", options.seed}};
   // Both ways at once, so that a link which is slow in either direction shows. Each switch on the
   // way adds latency, so more of that is normal.
   const auto within = [&](std::uint64_t bytes) {
@@ -63,9 +62,10 @@ std::vector<Case> Matrix::cases() {
       std::vector<int> members;
       for (const Pair& hosts : stage) members.push_back(speaker(hosts.first));
       for (const Pair& hosts : stage) members.push_back(speaker(hosts.second));
-      const std::string name = fmt::format(
-          "mpi/matrix_{}/bytes:{}/hosts:{}/stage:{}{}{}", survey.quantity, survey.bytes,
-          bench_->layout.hosts.size(), survey.records.size() + 1, sample_keys_, bench_->keys);
+      const Keys keys{{"bytes", survey.bytes},
+                      {"hosts", bench_->layout.hosts.size()},
+                      {"stage", survey.records.size() + 1}};
+      const CaseName name("mpi/matrix_" + survey.quantity, keys + sample_keys_ + bench_->keys);
       Record& record = survey.records.emplace_back(Record{name, &stage});
       cases.push_back(
           make_case({name, bench_, survey.pattern, Group(members, *bench_), survey.bytes,

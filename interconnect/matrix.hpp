@@ -29,7 +29,7 @@ class Matrix {
  private:
   /// One case: the samples of each of its pairs.
   struct Record {
-    std::string name;
+    CaseName name;
     const Stage* stage;
     std::int64_t iterations = 0;
     std::vector<std::vector<double>> seconds{};
@@ -52,7 +52,7 @@ class Matrix {
 
   std::shared_ptr<const Bench> bench_;
   std::vector<Stage> stages_;
-  std::string sample_keys_;
+  Keys sample_keys_;
   std::vector<Survey> surveys_;
   mutable std::mutex mutex_;  // a conclusion may be drawn on the signal thread
 };

@@ -17,7 +17,7 @@ namespace {
 /// A group, with what its cases have in common.
 struct Arena {
   Group group;
-  std::string keys;
+  Keys keys;
   Counters counters{};
   std::optional<std::string> no_one_sided{};
 };
@@ -33,7 +33,7 @@ void check(const Options& options, const Setup& setup) {
     throw UsageError(fmt::format("--pair: {},{} is not among the ranks, 0 to {}",
                                  options.pair->first, options.pair->second, ranks - 1));
   }
-  if (setup.teams.front().keys.starts_with("/threads:")) {
+  if (value_in(setup.teams.front().keys, "threads")) {
     throw UsageError("--threads: each rank has one thread; start more ranks instead");
   }
   if (options.cuda_aware && !options.on_device) {
@@ -50,16 +50,16 @@ std::shared_ptr<const Bench> make_bench(const Options& options, const Setup& set
     const bool direct = is_cuda_aware(*setup.world, options.cuda_aware);
     bench.memory = device_memory(setup, direct);
     bench.devices = setup.world->all_gather(bench.memory.device);
-    bench.keys += direct ? "/memory:device/path:direct" : "/memory:device/path:staged";
+    bench.keys = {{"memory", "device"}, {"path", direct ? "direct" : "staged"}};
   }
   if (options.rotate) {
     // Twice the cache in each direction; where its size is unknown, that of the largest in use.
     const auto cache = static_cast<double>(bench.memory.cache_bytes);
     bench.ring_bytes =
         2 * static_cast<std::uint64_t>(setup.world->max(cache > 0 ? cache : 128 * mib));
-    bench.keys += "/buffers:rotate";
+    bench.keys.emplace_back("buffers", "rotate");
   }
-  bench.keys += setup.one_core.keys;
+  bench.keys = bench.keys + setup.one_core.keys;
   return std::make_shared<const Bench>(std::move(bench));
 }
 
@@ -71,11 +71,11 @@ std::vector<Arena> pair_arenas(const Options& options, const Bench& bench) {
       a = bench.layout.speaker_of(bench.layout.host_of(a));
       b = bench.layout.speaker_of(bench.layout.host_of(b));
     }
-    Arena arena{Group({a, b}, bench), "", {{"rank_a", a}, {"rank_b", b}}};
+    Arena arena{Group({a, b}, bench), {}, {{"rank_a", a}, {"rank_b", b}}};
     if (const auto distance = distance_between(ranks[a], ranks[b])) {
-      arena.keys = "/distance:" + to_string(*distance);
+      arena.keys = {{"distance", to_string(*distance)}};
     }
-    if (options.pair) arena.keys += fmt::format("/pair:{}-{}", a, b);
+    if (options.pair) arena.keys.emplace_back("pair", fmt::format("{}-{}", a, b));
     arena.no_one_sided = one_sided_obstacle(arena.group, bench.memory.kind);
     arenas.push_back(std::move(arena));
   }
@@ -87,8 +87,9 @@ Arena arena_of(int count, const Bench& bench) {
   std::vector<int> members(count);
   std::iota(members.begin(), members.end(), 0);
   const std::size_t hosts = bench.layout.hosts.size();
-  return {Group(members, bench), fmt::format("/ranks:{}", bench.layout.size()) +
-                                     (hosts > 1 ? fmt::format("/hosts:{}", hosts) : "")};
+  Keys keys{{"ranks", bench.layout.size()}};
+  if (hosts > 1) keys.emplace_back("hosts", hosts);
+  return {Group(members, bench), keys};
 }
 
 void add_curve(std::vector<Case>& cases, const std::shared_ptr<const Bench>& bench,
@@ -96,8 +97,8 @@ void add_curve(std::vector<Case>& cases, const std::shared_ptr<const Bench>& ben
                const std::vector<std::uint64_t>& sizes) {
   for (const std::uint64_t bytes : pattern.payloads ? sizes : std::vector<std::uint64_t>{0}) {
     if (pattern.element_bytes > 0 && bytes % pattern.element_bytes != 0) continue;
-    const std::string size_key = pattern.payloads ? fmt::format("/bytes:{}", bytes) : "";
-    const std::string name = "mpi/" + pattern.name + size_key + arena.keys + bench->keys;
+    const Keys size = pattern.payloads ? Keys{{"bytes", bytes}} : Keys{};
+    const CaseName name("mpi/" + pattern.name, size + arena.keys + bench->keys);
     Case& c = cases.emplace_back(make_case({name, bench, pattern, arena.group, bytes}));
     c.counters.insert(arena.counters.begin(), arena.counters.end());
     if (!c.skip && pattern.exposes != Pattern::Exposes::nothing) c.skip = arena.no_one_sided;

@@ -21,7 +21,7 @@ struct Bench {
   MemorySource memory;
   std::vector<std::string> devices{};  ///< each rank's MemorySource::device, if GPUs are used
   std::uint64_t ring_bytes = 0;        ///< see SlotShape; the same on every rank
-  std::string keys{};                  ///< the ending of every case's name
+  Keys keys{};                         ///< the ending of every case's name
 };
 
 /// Some ranks of the world, in the order of their seats.
@@ -35,7 +35,7 @@ struct Group {
 
 /// One pattern at one size among one group.
 struct Trial {
-  std::string name;
+  CaseName name;
   std::shared_ptr<const Bench> bench;
   Pattern pattern;
   Group group;

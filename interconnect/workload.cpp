@@ -56,7 +56,7 @@ class TrialWorkload final : public Workload {
         world_(*bench_.setup.world),
         team_(bench_.setup.one_core.placement),
         message_(trial_.bytes) {
-    bench_.watchdog.expect(trial_.name);
+    bench_.watchdog.expect(trial_.name.text());
     world_.together([&] { team_.run([](int) {}); });  // pins, before any page is touched
     comm_ = join(trial_.group);
     make_slots();
@@ -87,7 +87,7 @@ class TrialWorkload final : public Workload {
   Counters counters() override { return counters_; }
 
   Findings verify() override {
-    bench_.watchdog.expect(trial_.name);
+    bench_.watchdog.expect(trial_.name.text());
     if (!trial_.group.seat) return inspect(team_, {});
     in_->verify();
     std::vector<OwnedBuffer> buffers;
@@ -142,11 +142,11 @@ class TrialWorkload final : public Workload {
 
   Timing take_part(std::int64_t iterations, std::int64_t warm_up) {
     const Group& group = trial_.group;
-    bench_.watchdog.expect(trial_.name, group.awaited);
+    bench_.watchdog.expect(trial_.name.text(), group.awaited);
     Timing timing;
     if (group.seat) {
       timing = exchange(iterations, warm_up);
-      if (group.size < world_.size()) bench_.watchdog.expect(trial_.name);
+      if (group.size < world_.size()) bench_.watchdog.expect(trial_.name.text());
     }
     if (group.size < world_.size()) meet_all(!group.seat);
     return timing;

@@ -52,7 +52,7 @@ Chase plan_chase(std::uint64_t bytes, const Topology& topology, int cpu) {
           cache > 0 ? std::min(2 * lines, cache / line_bytes) : lines};
 }
 
-Case latency_case(std::string name, std::uint64_t bytes, const Topology& topology,
+Case latency_case(CaseName name, std::uint64_t bytes, const Topology& topology,
                   const Placement& placement) {
   const Chase chase = plan_chase(bytes, topology, placement.cpus.front());
   return {.name = std::move(name),

@@ -23,7 +23,7 @@ struct Chase {
 Chase plan_chase(std::uint64_t bytes, const Topology& topology, int cpu);
 
 /// One core's time for a dependent load from a footprint of `bytes`.
-Case latency_case(std::string name, std::uint64_t bytes, const Topology& topology,
+Case latency_case(CaseName name, std::uint64_t bytes, const Topology& topology,
                   const Placement& placement);
 
 }  // namespace nodebench::kernels

@@ -150,7 +150,7 @@ std::unique_ptr<Workload> make_stream_workload(const Stream& stream, const Place
   return std::make_unique<StreamWorkload<double>>(stream, placement, function);
 }
 
-Case stream_case(std::string name, const Stream& stream, const Placement& placement) {
+Case stream_case(CaseName name, const Stream& stream, const Placement& placement) {
   const OpTraits& kernel = traits_of(stream.op);
   const std::uint64_t element_bytes = size_of(stream.type);
   const std::uint64_t elements = stream.array_bytes / element_bytes;

@@ -18,7 +18,7 @@ struct Stream {
   std::uint64_t array_bytes = 0;  ///< rounded down to whole elements
 };
 
-Case stream_case(std::string name, const Stream& stream, const Placement& placement);
+Case stream_case(CaseName name, const Stream& stream, const Placement& placement);
 
 /// For buffers of which each thread has its own, and that add up to `footprint`.
 /// Rounding a slice up to a huge page costs little while that is 2 MiB. Larger ones (512 MiB with

@@ -88,7 +88,7 @@ std::unique_ptr<Workload> make_flops_workload(const Flops& flops, const Placemen
   return std::make_unique<FlopsWorkload<double>>(flops, placement, function);
 }
 
-Case flops_case(std::string name, const Flops& flops, const Placement& placement) {
+Case flops_case(CaseName name, const Flops& flops, const Placement& placement) {
   const std::uint64_t elements = elements_per_thread(flops, placement.threads) * placement.threads;
   Case c{.name = std::move(name),
          .placement = placement,

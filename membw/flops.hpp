@@ -40,7 +40,7 @@ T opaque_one() {
   return one;
 }
 
-Case flops_case(std::string name, const Flops& flops, const Placement& placement);
+Case flops_case(CaseName name, const Flops& flops, const Placement& placement);
 
 /// Runs `function` and holds it to that result.
 std::unique_ptr<Workload> make_flops_workload(const Flops& flops, const Placement& placement,

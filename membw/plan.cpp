@@ -53,7 +53,7 @@ class Planner {
           options_.size
               ? *options_.size
               : kernels::past_the_caches(setup_.topology, team.placement.cpus, plan.warnings);
-      add(kernels::latency_case("membw/latency" + team.role + size_key() + team.keys, bytes,
+      add(kernels::latency_case(CaseName("membw/latency", ending(Type::f64, team)), bytes,
                                 setup_.topology, team.placement),
           team);
       skip_unless_placed(plan.cases.back());
@@ -65,14 +65,12 @@ class Planner {
     if (!setup_.isa_is_forced) isas = isas_of(setup_.topology);
     for (const Isa isa : isas) {
       if (isa == Isa::compiler && isa != setup_.isa) continue;
-      const std::string isa_key = isa == setup_.isa ? "" : "/isa:" + to_string(isa);
+      const Keys isa_key = isa == setup_.isa ? Keys{} : Keys{{"isa", to_string(isa)}};
       for (const NamedTeam& team :
            scoped_teams(given_or(options_.scopes, {Scope::node, Scope::core}), setup_)) {
         for (const Type type : given_or(options_.types, {Type::f64, Type::f32})) {
-          add(flops_case(
-                  fmt::format("membw/flops{}{}{}{}", team.role, type_key(type), team.keys, isa_key),
-                  {.type = type, .isa = isa}, team.placement),
-              team);
+          const CaseName name("membw/flops", team.role + type_key(type) + team.keys + isa_key);
+          add(flops_case(name, {.type = type, .isa = isa}, team.placement), team);
         }
       }
     }
@@ -82,8 +80,8 @@ class Planner {
     for (const NamedTeam& team : scoped_teams(given_or(options_.scopes, {Scope::node}), setup_)) {
       for (const Type type : types_) {
         for (int fmas = 1; fmas <= 256; fmas *= 2) {
-          add(flops_case(fmt::format("membw/roofline/flops_per_element:{}{}", 2 * fmas,
-                                     ending(type, team)),
+          const CaseName name("membw/roofline", {{"flops_per_element", 2 * fmas}});
+          add(flops_case(name.with(ending(type, team)),
                          {type, setup_.isa, fmas, array_bytes(1, team)}, team.placement),
               team);
         }
@@ -94,12 +92,11 @@ class Planner {
   Plan plan;
 
  private:
-  static const char* type_key(Type type) { return type == Type::f32 ? "/type:f32" : ""; }
-  std::string size_key() const {
-    return options_.size ? fmt::format("/size:{}", *options_.size) : "";
-  }
-  std::string ending(Type type, const NamedTeam& team) const {
-    return team.role + type_key(type) + size_key() + team.keys;
+  static Keys type_key(Type type) { return type == Type::f32 ? Keys{{"type", "f32"}} : Keys{}; }
+
+  Keys ending(Type type, const NamedTeam& team) const {
+    const Keys size = options_.size ? Keys{{"size", *options_.size}} : Keys{};
+    return team.role + type_key(type) + size + team.keys;
   }
 
   /// Filling the nodes that memory is bound to would get the process killed.
@@ -135,11 +132,10 @@ class Planner {
   }
 
   void add_stream(const OpTraits& kernel, Stores stores, Type type, const NamedTeam& team) {
-    std::string name = fmt::format("membw/{}", kernel.name);
-    if (kernel.stores > 0)
-      name += stores == Stores::regular ? "/stores:regular" : "/stores:streaming";
+    Keys keys;
+    if (kernel.stores > 0) keys = {{"stores", stores == Stores::regular ? "regular" : "streaming"}};
     Case c = kernels::stream_case(
-        name + ending(type, team),
+        CaseName(fmt::format("membw/{}", kernel.name), keys + ending(type, team)),
         {kernel.op, type, stores, setup_.isa, array_bytes(kernel.arrays(), team)}, team.placement);
     if (stores == Stores::regular && kernel.stores > 0) {
       // A regular store first reads its line from memory, unless the CPU sees that it need not.

@@ -1,13 +1,9 @@
 #include "membw/teams.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <map>
 #include <set>
-
-#include "topo/placement_flags.hpp"
 
 namespace nodebench::membw {
 namespace {
@@ -32,11 +28,6 @@ Placement place_on(const IdSet& cpus, const Setup& setup,
                 .smt = true,
                 .memory = memory,
                 .pages = setup.placement_options.pages});
-}
-
-/// The keys of `options`, and the one of --isa.
-std::string keys_of(const PlacementOptions& options, const Setup& setup) {
-  return placement_keys(options) + (setup.isa_is_forced ? "/isa:" + to_string(setup.isa) : "");
 }
 
 std::map<int, IdList> group_by(int Cpu::* part, const Setup& setup) {
@@ -77,14 +68,14 @@ std::vector<NamedTeam> scoped_teams(const std::vector<Scope>& scopes, const Setu
   const auto wanted = [&](Scope scope) { return std::ranges::count(scopes, scope) > 0; };
   std::vector<NamedTeam> teams;
   for (const auto& [placement, keys] : setup.teams) {
-    if (wanted(Scope::node)) teams.push_back({placement, "", keys});
+    if (wanted(Scope::node)) teams.push_back({placement, {}, keys});
     const Placement socket = first_socket(setup, placement);
     const bool measured_as_node = wanted(Scope::node) && socket.cpus == placement.cpus;
     if (wanted(Scope::socket) && !measured_as_node)
-      teams.push_back({socket, "/scope:socket", keys});
+      teams.push_back({socket, {{"scope", "socket"}}, keys});
   }
   if (wanted(Scope::core)) {
-    teams.push_back({setup.one_core.placement, "/scope:core", setup.one_core.keys});
+    teams.push_back({setup.one_core.placement, {{"scope", "core"}}, setup.one_core.keys});
   }
   return teams;
 }
@@ -105,8 +96,8 @@ std::vector<NamedTeam> thread_sweep_teams(const Setup& setup) {
         if (smt) cpus = with_siblings(cpus, setup);
         if (!taken.insert(cpus.list()).second) continue;
         teams.push_back({place_on(cpus, setup, named.memory),
-                         fmt::format("/cores:{}", cores),
-                         keys_of(named, setup),
+                         {{"cores", cores}},
+                         setup.keys_of(named),
                          {{"cores", cores}}});
       }
     }
@@ -132,7 +123,7 @@ std::vector<NamedTeam> numa_matrix_teams(const Setup& setup, bool one_core) {
     if (one_core) cpus.resize(1);
     for (const int to : nodes) {
       teams.push_back({place_on(cpus, binding, MemoryPolicy{Kind::bind, {to}}),
-                       fmt::format("/from:{}/to:{}", from < 0 ? "none" : std::to_string(from), to),
+                       {{"from", from < 0 ? "none" : std::to_string(from)}, {"to", to}},
                        one_core ? setup.one_core.keys : whole.keys});
     }
   }
@@ -145,7 +136,7 @@ std::vector<NamedTeam> domain_teams(const Setup& setup) {
        {std::pair{"core", &Cpu::core}, {"l3", &Cpu::l3}, {"numa", &Cpu::node}}) {
     for (const auto& [label, cpus] : group_by(part, setup)) {
       teams.push_back({place_on(cpus, setup, setup.placement_options.memory),
-                       fmt::format("/domain:{}/cpu:{}", name, cpus.front()),
+                       {{"domain", name}, {"cpu", cpus.front()}},
                        setup.teams.back().keys,
                        {{"core_kind", core_kind(setup.topology, cpus.front())}}});
     }

@@ -14,8 +14,8 @@ enum class Scope { node, socket, core };
 /// Threads and memory to measure, and what they add to a case.
 struct NamedTeam {
   Placement placement;
-  std::string role;  ///< early in the name, such as "/scope:core"
-  std::string keys;  ///< the end of the name, from the shared flags
+  Keys role;  ///< early in the name, such as scope:core
+  Keys keys;  ///< the end of the name, from the shared flags
   Counters counters{};
 };
 

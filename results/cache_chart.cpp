@@ -18,7 +18,7 @@ constexpr int height = 3;
 /// From the footprint's power of two to the value there.
 using Bars = std::map<int, double>;
 
-Bars bars_of(const std::vector<Figure>& figures, std::string_view cases, const char* counter,
+Bars bars_of(const std::vector<Figure>& figures, const Selector& cases, const char* counter,
              double divisor) {
   Bars curve;
   for (const Sample& point : curve_of(figures, cases, "footprint_bytes", counter)) {
@@ -61,8 +61,8 @@ std::string draw(const Bars& curve, int first, int last, bool logarithmic) {
 }  // namespace
 
 std::string format_cache_chart(const std::vector<Figure>& figures) {
-  const Bars read = bars_of(figures, "cache/read/scope:core/", "bytes_per_second", 1e9);
-  const Bars latency = bars_of(figures, "cache/latency/", "latency_ns", 1);
+  const Bars read = bars_of(figures, {"cache/read", {"scope:core"}}, "bytes_per_second", 1e9);
+  const Bars latency = bars_of(figures, {"cache/latency"}, "latency_ns", 1);
   Bars both = read;
   both.insert(latency.begin(), latency.end());
   if (both.size() < 2) return "";

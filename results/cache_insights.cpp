@@ -14,7 +14,8 @@ namespace nodebench {
 namespace {
 
 std::string reach_of(const std::vector<Figure>& figures, const std::string& page) {
-  Curve curve = curve_of(figures, "cache/tlb/page:" + page, "footprint_bytes", "tlb_penalty_ns");
+  Curve curve =
+      curve_of(figures, {"cache/tlb", {"page:" + page}}, "footprint_bytes", "tlb_penalty_ns");
   std::erase_if(curve, [&](const Sample& point) {
     return page == "huge" && point.figure->counter("huge_page_share") < 0.9;
   });
@@ -40,7 +41,7 @@ Insight tlb_reach(const std::vector<Figure>& figures) {
 }
 
 Insight loaded_latency(const std::vector<Figure>& figures) {
-  const Curve curve = curve_of(figures, "cache/loaded_latency/", "load_percent", "latency_ns");
+  const Curve curve = curve_of(figures, {"cache/loaded_latency"}, "load_percent", "latency_ns");
   if (curve.size() < 2) return {};
   const auto text = [](const Sample& point) {
     return fmt::format("{} ns at {} GB/s", format_number(point.y),
@@ -56,14 +57,14 @@ Insight core_to_core(const std::vector<Figure>& figures) {
                                                                           {"numa", "one NUMA node"},
                                                                           {"socket", "one socket"},
                                                                           {"node", "two sockets"}}};
-  Insight insight{.details = format_matrix(figures, "cache/core_to_core/", "latency_ns", 1,
+  Insight insight{.details = format_matrix(figures, {"cache/core_to_core"}, "latency_ns", 1,
                                            "Core to core, ns one way, by CPU number")};
   for (const auto& [distance, words] : distances) {
-    const std::string cases = fmt::format("cache/core_to_core/distance:{}/", distance);
+    const Selector cases{"cache/core_to_core", {fmt::format("distance:{}", distance)}};
     std::vector<double> values;
     for (const Figure& figure : figures) {
       const auto latency = figure.counter("latency_ns");
-      if (latency && figure.name.starts_with(cases)) values.push_back(*latency);
+      if (latency && cases(figure.name)) values.push_back(*latency);
     }
     if (values.empty()) continue;
     const auto [least, most] = std::ranges::minmax(values);

@@ -94,10 +94,10 @@ ClaimedCaches claimed_caches(const Json& machine) {
 
 std::vector<CacheLevel> infer_cache_levels(const std::vector<Figure>& figures,
                                            const ClaimedCaches& claimed) {
-  Curve latency = curve_of(figures, "cache/latency/", "footprint_bytes", "latency_ns");
+  Curve latency = curve_of(figures, {"cache/latency"}, "footprint_bytes", "latency_ns");
   std::erase_if(latency, [](const Sample& point) { return point.x <= 0 || point.y <= 0; });
   const Curve read =
-      curve_of(figures, "cache/read/scope:core/", "footprint_bytes", "bytes_per_second");
+      curve_of(figures, {"cache/read", {"scope:core"}}, "footprint_bytes", "bytes_per_second");
   const std::vector<Curve> steps = plateaus(latency);
   if (steps.empty()) return {};
 
@@ -119,7 +119,7 @@ std::vector<CacheLevel> infer_cache_levels(const std::vector<Figure>& figures,
 
 std::optional<double> node_memory_footprint(const std::vector<Figure>& figures) {
   const Curve read =
-      curve_of(figures, "cache/read/scope:node/", "footprint_bytes", "bytes_per_second");
+      curve_of(figures, {"cache/read", {"scope:node"}}, "footprint_bytes", "bytes_per_second");
   if (read.empty() ||
       read.back().x < 4 * read.back().figure->counter("cache_bytes").value_or(128 * mib)) {
     return {};

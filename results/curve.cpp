@@ -28,11 +28,11 @@ Curve take_widest(Curve& rest) {
 
 }  // namespace
 
-Curve curve_of(const std::vector<Figure>& figures, std::string_view cases, std::string_view x,
+Curve curve_of(const std::vector<Figure>& figures, const Selector& cases, std::string_view x,
                std::string_view y) {
   std::map<double, Sample> points;
   for (const Figure& figure : figures) {
-    if (!figure.name.starts_with(cases) || !figure.counter(x) || !figure.counter(y)) continue;
+    if (!cases(figure.name) || !figure.counter(x) || !figure.counter(y)) continue;
     points[*figure.counter(x)] = {*figure.counter(x), *figure.counter(y), &figure};
   }
   Curve curve;

@@ -15,9 +15,9 @@ struct Sample {
 };
 using Curve = std::vector<Sample>;
 
-/// The figures whose names start with `cases` and that have both counters, by rising x. Of several
+/// The figures among `cases` that have both counters, by rising x. Of several
 /// at one x the last is kept, which in a list of thread counts is the largest.
-Curve curve_of(const std::vector<Figure>& figures, std::string_view cases, std::string_view x,
+Curve curve_of(const std::vector<Figure>& figures, const Selector& cases, std::string_view x,
                std::string_view y);
 
 /// The point whose y is the (lower) median. `curve` is not empty.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
 #include "results/statistics.hpp"
 
 namespace nodebench {
@@ -16,7 +15,7 @@ std::vector<std::vector<Row>> group_by_case(const std::vector<Row>& rows) {
   std::vector<std::vector<Row>> groups;
   std::map<std::string_view, std::size_t> positions;
   for (const Row& row : rows) {
-    const auto [position, added] = positions.emplace(row.name, groups.size());
+    const auto [position, added] = positions.emplace(row.name.text(), groups.size());
     if (added) groups.emplace_back();
     groups[position->second].push_back(row);
   }
@@ -63,14 +62,6 @@ std::vector<Figure> summarise(const std::vector<Row>& rows) {
                        .tool = group.front().tool});
   }
   return figures;
-}
-
-std::optional<std::string> name_value(std::string_view name, std::string_view key) {
-  const std::string prefix = std::string(key) + ':';
-  for (const std::string& part : split(name, "/")) {
-    if (part.starts_with(prefix)) return part.substr(prefix.size());
-  }
-  return {};
 }
 
 }  // namespace nodebench

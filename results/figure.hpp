@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "results/case_name.hpp"
 
 namespace nodebench {
 
@@ -13,7 +14,7 @@ using Counters = std::map<std::string, double, std::less<>>;
 
 /// One repetition of a case, or its failure.
 struct Row {
-  std::string name;
+  CaseName name{};
   std::int64_t iterations = 0;
   double seconds = 0;      ///< wall time of one iteration
   double cpu_seconds = 0;  ///< CPU time of the main thread; no figure is derived from it
@@ -27,7 +28,7 @@ struct Row {
 
 /// All the repetitions of one case, summarised by their medians.
 struct Figure {
-  std::string name;
+  CaseName name{};
   int samples = 0;
   double seconds = 0;
   double spread = 0;  ///< (slowest - fastest) / median
@@ -48,8 +49,5 @@ Row aggregate(const std::vector<Row>& repetitions, Statistic statistic);
 
 /// One figure for each case, in the order of first appearance.
 std::vector<Figure> summarise(const std::vector<Row>& rows);
-
-/// The value of `/key:value` in a case name.
-std::optional<std::string> name_value(std::string_view name, std::string_view key);
 
 }  // namespace nodebench

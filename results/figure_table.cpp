@@ -92,7 +92,7 @@ std::string format_figures(const std::vector<Figure>& figures, const TableStyle&
       failures += printable(fmt::format("{} FAILED: {}", figure.name, *figure.error)) + '\n';
       continue;
     }
-    std::vector<std::string>& line = lines.emplace_back(1, figure.name);
+    std::vector<std::string>& line = lines.emplace_back(1, figure.name.text());
     for (const Column& column : columns) {
       const auto value = figure.counter(column.counter);
       line.push_back(value ? column.format(*value) : "");

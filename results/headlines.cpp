@@ -98,7 +98,7 @@ Caches caches_of(const std::vector<Figure>& figures, const Json& machine) {
 /// Ranks at an unknown distance share a host.
 double rank_distance(const Figure& figure) {
   constexpr std::array<std::string_view, 5> order{"l3", "numa", "socket", "node", "network"};
-  const std::string name = name_value(figure.name, "distance").value_or("l3");
+  const std::string name = figure.name.value("distance").value_or("l3");
   return static_cast<double>(std::ranges::find(order, name) - order.begin());
 }
 
@@ -130,8 +130,8 @@ std::optional<Headline> apply(const Rule& rule, const std::vector<Figure>& figur
     const auto value = figure.counter(quantity.counter);
     const auto distance = misfit(figure, rule.footprint, caches);
     // The length keeps a foreign name from exhausting the stack of std::regex.
-    if (!value || !distance || figure.name.size() > 4096 ||
-        !std::regex_search(figure.name, cases, std::regex_constants::match_continuous)) {
+    if (!value || !distance || figure.name.text().size() > 4096 ||
+        !std::regex_search(figure.name.text(), cases, std::regex_constants::match_continuous)) {
       continue;
     }
     const std::pair rank{*distance, quantity.higher_is_better ? -*value : *value};
@@ -174,7 +174,7 @@ Json describe_headlines(const std::vector<Headline>& headlines) {
                     {"better", headline.higher_is_better ? "higher" : "lower"},
                     {"spread", headline.source.spread},
                     {"samples", headline.source.samples},
-                    {"case", headline.source.name}});
+                    {"case", headline.source.name.text()}});
   }
   return list;
 }

@@ -29,15 +29,15 @@ void store_cache_levels(const std::vector<Figure>& figures, Json& ours) {
   if (!levels.empty()) ours["cache_levels"] = levels;
 }
 
-std::string format_matrix(const std::vector<Figure>& figures, std::string_view cases,
+std::string format_matrix(const std::vector<Figure>& figures, const Selector& cases,
                           std::string_view counter, double divisor, std::string_view title) {
   using Label = std::pair<std::size_t, std::string>;  // by length first, as numbers sort
   std::map<Label, std::map<Label, double>> cells;
   std::set<Label> columns;
   for (const Figure& figure : figures) {
-    if (!figure.name.starts_with(cases) || !figure.counter(counter)) continue;
-    const auto from = name_value(figure.name, "from");
-    const auto to = name_value(figure.name, "to");
+    if (!cases(figure.name) || !figure.counter(counter)) continue;
+    const auto from = figure.name.value("from");
+    const auto to = figure.name.value("to");
     if (!from || !to) continue;
     cells[{from->size(), *from}][{to->size(), *to}] = *figure.counter(counter) / divisor;
     columns.emplace(to->size(), *to);

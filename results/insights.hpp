@@ -35,9 +35,9 @@ Insight memory_system(const std::vector<Figure>& figures, const Json& machine);
 /// Adds `cache_levels` to context.nodebench, if the figures show any.
 void store_cache_levels(const std::vector<Figure>& figures, Json& ours);
 
-/// A counter, over `divisor`, of the cases whose names start with `cases`, with a row for each
+/// A counter, over `divisor`, of `cases`, with a row for each
 /// /from: and a column for each /to:. Empty if there are none.
-std::string format_matrix(const std::vector<Figure>& figures, std::string_view cases,
+std::string format_matrix(const std::vector<Figure>& figures, const Selector& cases,
                           std::string_view counter, double divisor, std::string_view title);
 
 }  // namespace nodebench

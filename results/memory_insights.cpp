@@ -20,8 +20,8 @@ double rate(const Figure* figure) { return *figure->counter("bytes_per_second") 
 Figures triads_with(const std::vector<Figure>& figures, std::string_view key) {
   Figures found;
   for (const Figure& figure : figures) {
-    if (figure.name.starts_with("membw/triad/") && figure.counter("bytes_per_second") &&
-        name_value(figure.name, key)) {
+    if (figure.name.path() == "membw/triad" && figure.counter("bytes_per_second") &&
+        figure.name.value(key)) {
       found.push_back(&figure);
     }
   }
@@ -29,10 +29,10 @@ Figures triads_with(const std::vector<Figure>& figures, std::string_view key) {
 }
 
 std::string configuration(const Figure* figure) {
-  const std::string cores = name_value(figure->name, "cores").value_or("");
+  const std::string cores = figure->name.value("cores").value_or("");
   return printable(fmt::format("{} core{}, {}{}", cores, cores == "1" ? "" : "s",
-                               name_value(figure->name, "pin").value_or("spread"),
-                               name_value(figure->name, "smt") ? ", with SMT" : ""));
+                               figure->name.value("pin").value_or("spread"),
+                               figure->name.value("smt") ? ", with SMT" : ""));
 }
 
 /// "38.1 to 40.2 GB/s" over the cells on the diagonal, or over the others.
@@ -40,9 +40,9 @@ std::string range_of(const std::vector<Figure>& figures, bool local, std::string
                      double divisor, std::string_view unit) {
   std::vector<double> values;
   for (const Figure& figure : figures) {
-    if (!figure.name.starts_with("membw/") || !figure.counter(counter)) continue;
-    const auto from = name_value(figure.name, "from");
-    if (from && (from == name_value(figure.name, "to")) == local) {
+    if (figure.name.suite() != "membw" || !figure.counter(counter)) continue;
+    const auto from = figure.name.value("from");
+    if (from && (from == figure.name.value("to")) == local) {
       values.push_back(*figure.counter(counter) / divisor);
     }
   }
@@ -61,8 +61,8 @@ std::vector<std::string> laggards(Figures alike) {
   for (const Figure* figure : alike) {
     if (rate(figure) * std::max(1 / 0.9, 1 + figure->spread) >= usual) continue;
     found.push_back(printable(fmt::format("the {} domain of CPU {} gives {} GB/s, its like {}",
-                                          *name_value(figure->name, "domain"),
-                                          name_value(figure->name, "cpu").value_or("?"),
+                                          *figure->name.value("domain"),
+                                          figure->name.value("cpu").value_or("?"),
                                           format_number(rate(figure)), format_number(usual))));
   }
   return found;
@@ -84,9 +84,9 @@ Insight thread_scaling(const std::vector<Figure>& figures) {
 
 Insight numa_matrix(const std::vector<Figure>& figures) {
   Insight insight{
-      .details = format_matrix(figures, "membw/triad/", "bytes_per_second", 1e9,
+      .details = format_matrix(figures, {"membw/triad"}, "bytes_per_second", 1e9,
                                "Triad, GB/s, from the CPUs of a NUMA node to the memory of one") +
-                 format_matrix(figures, "membw/latency/", "latency_ns", 1, "Latency, ns")};
+                 format_matrix(figures, {"membw/latency"}, "latency_ns", 1, "Latency, ns")};
   for (const bool local : {true, false}) {
     std::vector<std::string> parts{range_of(figures, local, "bytes_per_second", 1e9, "GB/s"),
                                    range_of(figures, local, "latency_ns", 1, "ns")};
@@ -107,8 +107,7 @@ Insight slow_domains(const std::vector<Figure>& figures) {
     for (const char* key : {"cpu_threads", "core_kind", "cache_bytes"}) {
       likeness[key] = figure->counter(key).value_or(0);
     }
-    groups[{*name_value(figure->name, "domain"), name_value(figure->name, "type").value_or(""),
-            likeness}]
+    groups[{*figure->name.value("domain"), figure->name.value("type").value_or(""), likeness}]
         .push_back(figure);
   }
   Insight insight;

@@ -32,6 +32,7 @@ void check_context(const Json& context) {
 std::vector<Row> read_rows(const Json& result, Row (*contents)(const Json&)) {
   std::vector<Row> rows;
   std::set<std::string_view> listed;
+  CaseName latest;
   for_each_row(result.at("benchmarks"), [&](const Json& json) {
     const auto& name = json.at("run_name").get_ref<const std::string&>();
     const bool is_aggregate = json.at("run_type").get_ref<const std::string&>() != "iteration";
@@ -39,14 +40,15 @@ std::vector<Row> read_rows(const Json& result, Row (*contents)(const Json&)) {
     if (is_aggregate && listed.contains(name)) return;
     // With --benchmark_report_aggregates_only, the median stands for the repetitions.
     if (is_aggregate && json.at("aggregate_name") != "median") {
-      if (json.at("aggregate_name") == "cv" && !rows.empty() && rows.back().name == name) {
+      if (json.at("aggregate_name") == "cv" && !rows.empty() && rows.back().name.text() == name) {
         rows.back().counters["summary_samples"] = json.at("repetitions").get<double>();
         rows.back().counters["summary_cv"] = json.at("real_time").get<double>();
       }
       return;
     }
     Row& row = rows.emplace_back(contents(json));
-    row.name = name;
+    if (latest.text() != name) latest = CaseName::parse(name);
+    row.name = latest;
     row.tool = json.value("tool", "");
     if (const auto round = json.find("round"); round != json.end()) {
       if (!round->is_number_integer() || *round < 1 || *round > 1'000'000'000)

@@ -49,7 +49,7 @@ void add_aggregates(Json& rows, const Json& common, const std::vector<Row>& repe
   for (const auto& [name, statistic] : statistics) {
     const bool is_ratio = statistic == coefficient_of_variation;
     Json json = common;
-    json["name"] = repetitions.front().name + '_' + name;
+    json["name"] = repetitions.front().name.text() + '_' + name;
     json["run_type"] = "aggregate";
     json["aggregate_name"] = name;
     json["aggregate_unit"] = is_ratio ? "percentage" : "time";
@@ -66,10 +66,10 @@ Json benchmark_rows(const std::vector<Row>& rows, const RowStyle& style) {
   int family = 0;
   for (const std::vector<Row>& group : group_by_case(rows)) {
     // "threads" are the library's own, of which there is one; ours are in cpu_threads.
-    Json common{{"name", group.front().name},
+    Json common{{"name", group.front().name.text()},
                 {"family_index", family++},
                 {"per_family_instance_index", 0},
-                {"run_name", group.front().name},
+                {"run_name", group.front().name.text()},
                 {"run_type", "iteration"},
                 {"repetitions", group.size()},
                 {"threads", 1}};

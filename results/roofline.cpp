@@ -12,9 +12,7 @@
 namespace nodebench {
 namespace {
 
-std::string type_of(const Figure& figure) {
-  return name_value(figure.name, "type").value_or("f64");
-}
+std::string type_of(const Figure& figure) { return figure.name.value("type").value_or("f64"); }
 
 std::string place_stencil(const std::vector<Figure>& figures, const std::string& layout,
                           const std::string& type, const Roof& roof) {
@@ -38,9 +36,8 @@ bool is_out_of_cache(const Figure& figure) {
 Roof roof_of(const std::vector<Figure>& figures, const std::string& type) {
   Roof roof;
   for (const Figure& figure : figures) {
-    if (!figure.name.starts_with("membw/") || name_value(figure.name, "scope")) continue;
-    const bool computes =
-        figure.name.starts_with("membw/flops") || figure.name.starts_with("membw/roofline/");
+    if (figure.name.suite() != "membw" || figure.name.value("scope")) continue;
+    const bool computes = figure.name.what() == "flops" || figure.name.what() == "roofline";
     if (computes && type_of(figure) == type) {
       roof.flops = std::max(roof.flops, figure.counter("flops_per_second").value_or(0));
     }
@@ -53,12 +50,11 @@ Roof roof_of(const std::vector<Figure>& figures, const std::string& type) {
 
 const Figure* stencil_out_of_cache(const std::vector<Figure>& figures, const std::string& layout,
                                    const std::string& type) {
-  const std::string cases = fmt::format("stencil/{}/type:{}/", layout, type);
+  const Selector cases{"stencil/" + layout, {"type:" + type}, {"operator"}};
   const Figure* largest = nullptr;
   for (const Figure& figure : figures) {
-    if (!figure.name.starts_with(cases) || name_value(figure.name, "operator") ||
-        !is_out_of_cache(figure) || !(figure.counter("flops_per_second") > 0) ||
-        !(figure.counter("bytes_per_second") > 0)) {
+    if (!cases(figure.name) || !is_out_of_cache(figure) ||
+        !(figure.counter("flops_per_second") > 0) || !(figure.counter("bytes_per_second") > 0)) {
       continue;
     }
     if (largest == nullptr ||

@@ -51,7 +51,7 @@ Row timing_of(const Json& json) {
     return row;
   }
   const auto time = amount(json.at("real_time"), max_value);
-  if (!time) return {.name = "", .error = "its time is negative or not a finite number"};
+  if (!time) return {.error = "its time is negative or not a finite number"};
   const double scale = units_a_second(json);
   row.seconds = *time / scale;
   row.cpu_seconds = amount(json.value("cpu_time", Json()), max_value).value_or(0) / scale;

@@ -26,7 +26,7 @@ std::string gtbench_block(const Figure& figure, const StencilPoint& point) {
     block += fmt::format("{:26}{}\n", label, value);
   };
   line("Domain size:", point.size());
-  line("Floating-point type:", name_value(figure.name, "type") == "f32" ? "float" : "double");
+  line("Floating-point type:", figure.name.value("type") == "f32" ? "float" : "double");
   line("GridTools backend:", parse_layout(point.layout)->gtbench_name);
   line("GTBench runtime:", "nodebench");
   line("Median time:", time);

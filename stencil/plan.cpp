@@ -61,22 +61,22 @@ std::optional<int> steps_of(const Options& options) {
   return options.gtbench_output ? options.steps.value_or(gtbench_steps) : options.steps;
 }
 
-std::string name_of(const Options& options, const Series& series, const Job& job) {
-  std::string name =
-      fmt::format("stencil/{}/type:{}/nx:{}/ny:{}/nz:{}", series.layout->name,
-                  to_string(job.precision), job.extent.nx, job.extent.ny, job.extent.nz);
-  if (job.op != Operator::step) name += "/operator:" + to_string(job.op);
-  if (const auto steps = steps_of(options)) name += fmt::format("/steps:{}", *steps);
+CaseName name_of(const Options& options, const Series& series, const Job& job) {
+  const auto& [nx, ny, nz] = job.extent;
+  Keys keys{{"type", to_string(job.precision)}, {"nx", nx}, {"ny", ny}, {"nz", nz}};
+  if (job.op != Operator::step) keys.emplace_back("operator", to_string(job.op));
+  if (const auto steps = steps_of(options)) keys.emplace_back("steps", *steps);
   if (job.ranks.size() > 1) {
-    name += fmt::format("/ranks:{}", job.ranks.size());
-    if (options.cart_dims) name += fmt::format("/cart:{}x{}", job.ranks.px, job.ranks.py);
-    if (options.weak_scaling) name += "/scaling:weak";
-    if (job.exchange != default_exchange) name += "/exchange:" + to_string(job.exchange);
+    keys.emplace_back("ranks", job.ranks.size());
+    if (options.cart_dims)
+      keys.emplace_back("cart", fmt::format("{}x{}", job.ranks.px, job.ranks.py));
+    if (options.weak_scaling) keys.emplace_back("scaling", "weak");
+    if (job.exchange != default_exchange) keys.emplace_back("exchange", to_string(job.exchange));
   }
   if (series.layout->on_gpu && !options.device_mapping.empty()) {
-    name += fmt::format("/device_mapping:{}", fmt::join(options.device_mapping, "-"));
+    keys.emplace_back("device_mapping", fmt::format("{}", fmt::join(options.device_mapping, "-")));
   }
-  return name + series.team->keys;
+  return CaseName(fmt::format("stencil/{}", series.layout->name), keys + series.team->keys);
 }
 
 PerSide<std::size_t> faces_of(const Job& job, int rank) {

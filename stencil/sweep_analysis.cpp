@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <regex>
 #include <tuple>
 
 #include "common/units.hpp"
@@ -52,23 +51,16 @@ std::string describe(const StencilSweep& a, const StencilSweep& b) {
 std::string StencilPoint::size() const { return fmt::format("{}x{}x{}", nx, ny, nz); }
 
 std::optional<StencilPoint> stencil_point(const Figure& figure) {
-  static const std::regex pattern(
-      R"(stencil/(\w{1,32})/(type:\w{1,32})/nx:(\d{1,9})/ny:(\d{1,9})/nz:(\d{1,9})(?=/|$))");
+  const CaseName& name = figure.name;
   const std::optional<double> rate = figure.counter("items_per_second");
-  std::smatch parts;
-  if (figure.error || !rate ||
-      !std::regex_search(figure.name, parts, pattern, std::regex_constants::match_continuous)) {
-    return std::nullopt;
-  }
+  if (figure.error || !rate || !Selector{"stencil", {"type", "nx", "ny", "nz"}}(name)) return {};
+  const auto side = [&](const char* key) { return std::stoll(*name.value(key)); };
   const double footprint = figure.counter("footprint_bytes").value_or(0);
-  return StencilPoint{parts[1],
-                      parts[2].str() + parts.suffix().str(),
-                      std::stoll(parts[3]),
-                      std::stoll(parts[4]),
-                      std::stoll(parts[5]),
-                      *rate,
-                      figure.spread,
-                      static_cast<std::uint64_t>(std::clamp(footprint, 0.0, 0x1p63))};
+  return StencilPoint{
+      name.what(),   format_keys(name.without({"nx", "ny", "nz"}).keys()),
+      side("nx"),    side("ny"),
+      side("nz"),    *rate,
+      figure.spread, static_cast<std::uint64_t>(std::clamp(footprint, 0.0, 0x1p63))};
 }
 
 std::vector<StencilSweep> stencil_sweeps(const std::vector<Figure>& figures) {

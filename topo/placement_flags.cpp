@@ -20,11 +20,6 @@ MemoryPolicy parse_memory(std::string_view text) {
   }
 }
 
-std::string memory_key(const MemoryPolicy& policy) {
-  if (policy.kind == Kind::bind) return format_ids(policy.nodes);
-  return policy.kind == Kind::interleave ? "interleave" : "local";
-}
-
 }  // namespace
 
 Flags placement_flags(PlacementOptions& options, std::vector<int>& threads) {
@@ -43,19 +38,6 @@ Flags placement_flags(PlacementOptions& options, std::vector<int>& threads) {
       value_flag("--pages", "huge|small", "Default: transparent huge pages where they fit",
                  options.pages, one_of<Pages>({{"huge", Pages::huge}, {"small", Pages::small}})),
   };
-}
-
-std::string placement_keys(const PlacementOptions& options) {
-  std::string keys;
-  if (options.threads) keys += fmt::format("/threads:{}", *options.threads);
-  if (options.cpus) keys += "/cpus:" + format_ids(*options.cpus);
-  if (options.pin != Pin::spread) keys += options.pin == Pin::none ? "/pin:none" : "/pin:compact";
-  if (options.smt) keys += "/smt:on";
-  if (options.memory) keys += "/mem:" + memory_key(*options.memory);
-  if (options.pages != Pages::automatic) {
-    keys += options.pages == Pages::huge ? "/pages:huge" : "/pages:small";
-  }
-  return keys;
 }
 
 }  // namespace nodebench

@@ -38,7 +38,7 @@ Json describe_cell(const Comparison& comparison, const ComparisonLine& line, std
           {"origin", to_string(estimate.origin)},
           {"scope", or_null(estimate.scope)},
           {"tool", or_null(estimate.tool)},
-          {"source", estimate.source},
+          {"source", estimate.source()},
           {"note", or_null(estimate.note)}};
 }
 

@@ -22,7 +22,7 @@ class Footnotes {
     std::string text =
         imported ? "imported from " + estimate.tool
                  : fmt::format("{}, for a {}: {}{}{}", to_string(estimate.origin), estimate.scope,
-                               estimate.tool, estimate.tool.empty() ? "" : ", ", estimate.source);
+                               estimate.tool, estimate.tool.empty() ? "" : ", ", estimate.source());
     if (!estimate.note.empty()) text += "; " + estimate.note;
     const auto [entry, added] =
         marks_.emplace(text, fmt::format("[{}{}]", text[0], marks_.size() + 1));
@@ -126,7 +126,7 @@ std::vector<std::string> unlike_grids(const Comparison& comparison) {
     std::set<std::string> grids;
     std::vector<std::string> whose;
     for (std::size_t i = 0; line.key.starts_with("stencil.") && i < line.estimates.size(); ++i) {
-      const std::string grid = line.estimates[i] ? grid_of(line.estimates[i]->source) : "";
+      const std::string grid = line.estimates[i] ? grid_of(line.estimates[i]->name) : "";
       if (grid.empty()) continue;
       grids.insert(grid);
       whose.push_back(grid + " in " + comparison.names[i]);

@@ -39,19 +39,10 @@ std::string counter_column(const std::string& counter) {
 }
 
 Line line_of(const Row& row, int repetition, std::string_view origin, Fields cells) {
-  std::vector<std::string> plain;
-  for (const std::string& part : split(row.name, "/")) {
-    const std::size_t colon = part.find(':');
-    // The first part is the benchmark itself, which may be C++: "BM_Fill<std::string>".
-    if (colon == std::string::npos || plain.empty()) {
-      plain.push_back(part);
-      continue;
-    }
-    const std::string value = part.substr(colon + 1);
+  for (const auto& [key, value] : row.name.keys()) {
     const bool is_count = value.find_first_not_of("0123456789") == std::string::npos;
-    cells["key_" + part.substr(0, colon)] = is_count ? value : csv_text(value);
+    cells["key_" + key] = is_count ? value : csv_text(value);
   }
-  plain.resize(std::max<std::size_t>(plain.size(), 1));
   for (const auto& [counter, value] : row.counters)
     cells[counter_column(counter)] = csv_number(value);
   if (!row.start_time.empty()) cells["start_time"] = csv_text(row.start_time);
@@ -59,10 +50,9 @@ Line line_of(const Row& row, int repetition, std::string_view origin, Fields cel
       row.error ? "," : fmt::format("{},{}", row.iterations, csv_number(row.seconds));
   return {
       fmt::format("{},{},{},{},{},{},{},{},{},{}", origin,
-                  csv_text(row.tool.empty() ? "nodebench" : row.tool), csv_text(row.name),
-                  csv_text(plain[0]),
-                  optional_text(fmt::format("{}", fmt::join(plain.begin() + 1, plain.end(), "/"))),
-                  csv_number(row.round), repetition, measured, optional_text(row.label),
+                  csv_text(row.tool.empty() ? "nodebench" : row.tool), csv_text(row.name.text()),
+                  csv_text(row.name.suite()), optional_text(row.name.what()), csv_number(row.round),
+                  repetition, measured, optional_text(row.label),
                   row.error ? csv_text(row.error->empty() ? "failed" : *row.error) : ""),
       std::move(cells)};
 }
@@ -81,7 +71,8 @@ void add_lines(const std::filesystem::path& path, const Loader& loader, std::vec
   for (const auto& [key, value] : ours.at("tags").items()) tags["tag_" + key] = text(value);
   std::map<std::pair<std::string, int>, int> repetitions;
   for (const Row& row : rows_of(result)) {
-    lines.push_back(line_of(row, ++repetitions[{row.name, row.round.value_or(0)}], origin, tags));
+    lines.push_back(
+        line_of(row, ++repetitions[{row.name.text(), row.round.value_or(0)}], origin, tags));
   }
 }
 

@@ -67,21 +67,15 @@ std::string format_imported(const Json& context, const std::vector<Figure>& figu
          '\n' + format_figures(measured);
 }
 
-/// The name without its suite and kernel, which the title gives.
-std::string_view keys_of(std::string_view name) {
-  const std::size_t kernel_end = name.find('/', name.find('/') + 1);
-  return kernel_end == std::string_view::npos ? "" : name.substr(kernel_end + 1);
-}
-
 std::string format_headlines(const std::vector<Headline>& found) {
   std::vector<std::vector<std::string>> lines{{"", "median", "", "spread", "measured at"}};
   for (const Headline& headline : found) {
     const Figure& source = headline.source;
     // The table of cache levels has these.
-    if (source.name.starts_with("cache/") && !headline.key.starts_with("memory.")) continue;
+    if (source.name.suite() == "cache" && !headline.key.starts_with("memory.")) continue;
     lines.push_back({headline.title, format_number(headline.value), headline.unit,
                      format_spread(source.spread, source.samples),
-                     std::string(keys_of(source.name))});
+                     format_keys(source.name.keys())});
   }
   return lines.size() > 1 ? format_columns(lines, "lrlrl") : "";
 }

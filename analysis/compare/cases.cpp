@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "common/text.hpp"
 #include "results/statistics.hpp"
 
 namespace nodebench {
@@ -40,16 +39,16 @@ std::vector<double> independent_values(const std::vector<const Row*>& rows, cons
 
 /// Ranks on one host and on two are not alike. Empty where a log does not tell.
 std::string scope_of(const Figure& figure) {
-  if (!figure.name.starts_with("mpi/")) return "";
-  const auto distance = name_value(figure.name, "distance");
-  if (distance == "network" || name_value(figure.name, "hosts")) return "network";
+  if (figure.name.suite() != "mpi") return "";
+  const auto distance = figure.name.value("distance");
+  if (distance == "network" || figure.name.value("hosts")) return "network";
   return distance || !is_from_log(figure) ? "node" : "";
 }
 
-std::string name_in_logs(std::string_view name) {
+CaseName name_in_logs(const CaseName& name) {
   // nvbandwidth does not print its size, which is large unless it was told otherwise.
-  if (name.starts_with("gpu/")) return without_keys(name, {"bytes:268435456"});
-  return without_keys(name, {"stores:", "distance:", "program:"});
+  if (name.suite() == "gpu") return name.without({"bytes:268435456"});
+  return name.without({"stores", "distance", "program"});
 }
 
 }  // namespace
@@ -72,29 +71,20 @@ bool is_from_log(const Figure& figure) {
   return !figure.tool.empty() && figure.tool != "google-benchmark";
 }
 
-std::string without_keys(std::string_view name, std::initializer_list<std::string_view> keys) {
-  std::string rest;
-  for (const std::string& part : split(name, "/")) {
-    const auto starts_part = [&](std::string_view key) { return part.starts_with(key); };
-    if (std::ranges::none_of(keys, starts_part)) rest += (rest.empty() ? "" : "/") + part;
-  }
-  return rest;
-}
-
-std::string grid_of(std::string_view name) {
-  const auto side = [&](std::string_view key) { return name_value(name, key).value_or("?"); };
-  return name.starts_with("stencil/") ? side("nx") + " x " + side("ny") + " x " + side("nz") : "";
+std::string grid_of(const CaseName& name) {
+  const auto side = [&](std::string_view key) { return name.value(key).value_or("?"); };
+  return name.has("nx") ? side("nx") + " x " + side("ny") + " x " + side("nz") : "";
 }
 
 void AlikeCases::add(const Figure& figure) { cases_[name_in_logs(figure.name)].push_back(&figure); }
 
-const Figure* AlikeCases::find(std::string_view name) const {
+const Figure* AlikeCases::find(const CaseName& name) const {
   const auto alike = cases_.find(name_in_logs(name));
   if (alike == cases_.end()) return nullptr;
   for (const Figure* figure : alike->second) {
     const auto agrees = [&](std::string_view key) {
-      const auto wanted = name_value(name, key);
-      const auto told = name_value(figure->name, key);
+      const auto wanted = name.value(key);
+      const auto told = figure->name.value(key);
       return !wanted || !told || wanted == told;
     };
     if (agrees("stores") && agrees("distance")) return figure;
@@ -110,13 +100,13 @@ CaseIndex::CaseIndex(const Operand& operand) : operand_(&operand) {
   for (const Row& row : operand.rows) cases_.at(row.name).rows.push_back(&row);
 }
 
-const Figure* CaseIndex::find(const std::string& name) const {
+const Figure* CaseIndex::find(const CaseName& name) const {
   if (const auto same = cases_.find(name); same != cases_.end()) return same->second.figure;
   return from_logs_.find(name);
 }
 
 Estimate CaseIndex::estimate(const Figure& figure, const Metric& metric) const {
-  Estimate estimate{.scope = scope_of(figure), .tool = figure.tool, .source = figure.name};
+  Estimate estimate{.scope = scope_of(figure), .tool = figure.tool, .name = figure.name};
   if (figure.error) {
     estimate.problem = "failed: " + *figure.error;
     estimate.failed = true;
@@ -140,17 +130,17 @@ Estimate CaseIndex::estimate(const Figure& figure, const Metric& metric) const {
     estimate.samples.count = static_cast<int>(std::min(*count, 1e9));
     estimate.samples.deviation_log = std::sqrt(std::log1p(*variation * *variation));
   }
-  if (estimate.scope.empty() && figure.name.starts_with("mpi/")) {
+  if (estimate.scope.empty() && figure.name.suite() == "mpi") {
     estimate.note = "the log does not tell whether the ranks shared a host";
   }
   return estimate;
 }
 
-std::optional<Estimate> CaseIndex::problem(const std::string& name) const {
+std::optional<Estimate> CaseIndex::problem(const CaseName& name) const {
   if (const Figure* figure = find(name); figure && figure->error) return estimate(*figure, {});
   const auto skip = operand_->skipped.find(name);
   if (skip == operand_->skipped.end()) return {};
-  return Estimate{.problem = "skipped: " + skip->second, .source = name};
+  return Estimate{.problem = "skipped: " + skip->second, .name = name};
 }
 
 }  // namespace nodebench

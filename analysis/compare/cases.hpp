@@ -25,21 +25,18 @@ Metric common_metric(const std::vector<const Figure*>& figures);
 /// Whether it was imported from the log of another tool, and so has one of our names.
 bool is_from_log(const Figure& figure);
 
-/// `name` less each `/key:value` that starts with one of `keys`, such as "threads:".
-std::string without_keys(std::string_view name, std::initializer_list<std::string_view> keys);
-
 /// "192 x 192 x 64" for a case of the stencil, and otherwise empty.
-std::string grid_of(std::string_view name);
+std::string grid_of(const CaseName& name);
 
 /// Cases under names that lack the keys which a log may not tell, or which only a log has.
 class AlikeCases {
  public:
   void add(const Figure& figure);
   /// The first that differs from `name` only in such keys, and contradicts it in none; may be null.
-  const Figure* find(std::string_view name) const;
+  const Figure* find(const CaseName& name) const;
 
  private:
-  std::map<std::string, std::vector<const Figure*>> cases_;
+  std::map<CaseName, std::vector<const Figure*>> cases_;
 };
 
 /// The cases of an operand by name. The operand must outlive it.
@@ -48,13 +45,13 @@ class CaseIndex {
   explicit CaseIndex(const Operand& operand);
 
   /// The case of that name, or else the one from a log that stands beside it; may be null.
-  const Figure* find(const std::string& name) const;
+  const Figure* find(const CaseName& name) const;
 
   /// `figure` is one of the operand's.
   Estimate estimate(const Figure& figure, const Metric& metric) const;
 
   /// An estimate without a value, if the case failed or was skipped.
-  std::optional<Estimate> problem(const std::string& name) const;
+  std::optional<Estimate> problem(const CaseName& name) const;
 
  private:
   struct Entry {
@@ -63,7 +60,7 @@ class CaseIndex {
   };
 
   const Operand* operand_;
-  std::map<std::string_view, Entry> cases_;
+  std::map<CaseName, Entry> cases_;
   AlikeCases from_logs_;
 };
 

@@ -74,7 +74,7 @@ bool repeats(const ComparisonLine& line, std::size_t operand,
   for (const std::size_t side : {std::size_t{0}, operand}) {
     const Estimate& estimate = *line.estimates[side];
     figures.emplace_back(side, estimate.origin == Origin::measured
-                                   ? estimate.source
+                                   ? estimate.source()
                                    : line.key.substr(0, line.key.find(limit_suffix)));
   }
   if (counted.contains(figures[0]) || counted.contains(figures[1])) return true;

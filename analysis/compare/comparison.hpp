@@ -22,10 +22,15 @@ struct Estimate {
   Samples samples{};  ///< the independent ones: a median for each round, if it has any
   bool of_rounds = false;
   Origin origin = Origin::measured;
-  std::string scope{};   ///< such as node, socket, core, device or network; may be empty
-  std::string tool{};    ///< empty for our own suites
-  std::string source{};  ///< the case, or where it was published
+  std::string scope{};        ///< such as node, socket, core, device or network; may be empty
+  std::string tool{};         ///< empty for our own suites
+  CaseName name{};            ///< of a measured one
+  std::string publication{};  ///< of any other
   std::string note{};
+
+  const std::string& source() const {
+    return origin == Origin::measured ? name.text() : publication;
+  }
 };
 
 /// An estimate against that of the first operand.

@@ -28,7 +28,7 @@ Estimate estimate_of(const Published& figure, const HeadlineKind& kind) {
           // The reference machines give MPI figures as headlines only from within one host.
           .scope = figure.key.starts_with("mpi.") ? "node" : figure.scope,
           .tool = figure.tool,
-          .source = figure.source,
+          .publication = figure.source,
           .note = figure.note};
 }
 
@@ -44,10 +44,10 @@ std::optional<Estimate> estimate_of(const Operand& operand, const CaseIndex& ind
 void add_headline(const HeadlineKind& kind, const std::vector<Operand>& operands,
                   const std::vector<CaseIndex>& indices, Lines& lines) {
   ComparisonLine line{kind.key, kind.title, kind.unit, kind.higher_is_better};
-  std::optional<std::string> source;
+  std::optional<CaseName> source;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const auto& estimate = line.estimates.emplace_back(estimate_of(operands[i], indices[i], kind));
-    if (estimate && (!source || estimate->origin == Origin::measured)) source = estimate->source;
+    if (estimate && (!source || estimate->origin == Origin::measured)) source = estimate->name;
   }
   if (!source) return;
   for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -126,16 +126,16 @@ std::optional<ComparisonLine> either_line(const Either& either, const Lines& lin
 }
 
 /// In the order of first appearance. A log's case gets no line where it stands beside one of ours.
-std::vector<std::string> case_names(const std::vector<Operand>& operands) {
+std::vector<CaseName> case_names(const std::vector<Operand>& operands) {
   AlikeCases ours;
   for (const Operand& operand : operands) {
     for (const Figure& figure : operand.figures) {
       if (!is_from_log(figure)) ours.add(figure);
     }
   }
-  std::vector<std::string> names;
-  std::set<std::string_view> seen;
-  const auto add = [&](const std::string& name) {
+  std::vector<CaseName> names;
+  std::set<CaseName> seen;
+  const auto add = [&](const CaseName& name) {
     if (seen.insert(name).second) names.push_back(name);
   };
   for (const Operand& operand : operands) {
@@ -169,12 +169,13 @@ Lines headline_lines(const std::vector<Operand>& operands, const std::vector<Cas
 Lines case_lines(const std::vector<Operand>& operands, const std::vector<CaseIndex>& indices,
                  double threshold) {
   Lines lines;
-  for (const std::string& name : case_names(operands)) {
+  for (const CaseName& name : case_names(operands)) {
     std::vector<const Figure*> figures;
     figures.reserve(indices.size());
     for (const CaseIndex& index : indices) figures.push_back(index.find(name));
     const Metric metric = common_metric(figures);
-    ComparisonLine line{name, name, std::string(metric.unit), metric.higher_is_better, false};
+    ComparisonLine line{name.text(), name.text(), std::string(metric.unit), metric.higher_is_better,
+                        false};
     for (std::size_t i = 0; i < indices.size(); ++i) {
       line.estimates.push_back(figures[i] ? indices[i].estimate(*figures[i], metric)
                                           : indices[i].problem(name));

@@ -31,7 +31,8 @@ Operand load_file(const std::filesystem::path& path, const Loader& loader) {
     operand.name = ours.value("label", "");
     if (operand.name.empty()) operand.name = path.stem().string();
     for (const Json& skip : ours.value("skipped", Json::array())) {
-      operand.skipped.emplace(skip.at("name"), skip.at("reason"));
+      operand.skipped.emplace(CaseName::parse(skip.at("name").get<std::string>()),
+                              skip.at("reason"));
     }
     if (ours.value("partial", false)) {
       operand.losses.push_back(

@@ -72,10 +72,10 @@ std::vector<Cause> general_causes() {
 }
 
 Work work_kind(const Side& side) {
-  const std::string& name = side.figure->name;
+  const CaseName& name = side.figure->name;
   if (side.figure->tool == "google-benchmark") return Work::unknown;
-  if (name.starts_with("gpu/") || name.starts_with("stencil/gpu/")) return Work::gpu;
-  if (name.starts_with("mpi/")) return Work::mpi;
+  if (name.suite() == "gpu" || name.path() == "stencil/gpu") return Work::gpu;
+  if (name.suite() == "mpi") return Work::mpi;
   return side.figure->counter("latency_ns") ? Work::cpu_latency : Work::cpu_rate;
 }
 

@@ -108,14 +108,14 @@ Found narrower_simd(const Side& slow, const Side& fast) {
                                                   {"sve2", 130},    {"sve", 130},  {"neon", 128},
                                                   {"compiler", 120}};
   const auto isa = [](const Side& side) {
-    return name_value(side.figure->name, "isa").value_or(fact(side, "software.isa"));
+    return side.figure->name.value("isa").value_or(fact(side, "software.isa"));
   };
   if (work_kind(slow) != Work::cpu_rate || !bits.contains(isa(slow)) || !bits.contains(isa(fast)) ||
       bits.at(isa(slow)) >= bits.at(isa(fast))) {
     return {};
   }
   // Twice the ratio of widths, since the narrow targets also lack FMA or registers.
-  const bool waits_for_memory = is_out_of_cache(fast) && !fast.figure->name.starts_with("stencil/");
+  const bool waits_for_memory = is_out_of_cache(fast) && fast.figure->name.suite() != "stencil";
   return Clue{waits_for_memory ? 1.5 : 2 * bits.at(isa(fast)) / bits.at(isa(slow)),
               both_sides("SIMD target", slow, isa(slow), fast, isa(fast))};
 }
@@ -130,7 +130,7 @@ Found slower_clock(const Side& slow, const Side& fast) {
 
 Found other_pinning(const Side& slow, const Side& fast) {
   const auto pin = [](const Side& side) {
-    return name_value(side.figure->name, "pin").value_or("spread");
+    return side.figure->name.value("pin").value_or("spread");
   };
   if (pin(slow) == pin(fast)) return {};
   return Clue{2, both_sides("pinning", slow, pin(slow), fast, pin(fast))};

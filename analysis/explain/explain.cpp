@@ -11,7 +11,8 @@ namespace nodebench {
 namespace {
 
 Slowdown slowdown_of(const Gap& gap) {
-  return {gap.slow.figure->name, gap.slow.operand->name, gap.factor, gap.certain, gap.values};
+  return {gap.slow.figure->name.text(), gap.slow.operand->name, gap.factor, gap.certain,
+          gap.values};
 }
 
 /// Logarithms add up where causes multiply. A gap that may be noise counts half.

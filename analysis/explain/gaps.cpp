@@ -18,15 +18,15 @@ using Pairs = std::vector<std::pair<const Figure*, const Figure*>>;
 /// A difference of this much is looked into even within the noise, which its cause may have made.
 constexpr double large = 1.25;
 
-std::string work_of(const Figure& figure) {
-  return without_keys(figure.name, {"threads:", "cpus:", "pin:", "smt:", "mem:", "pages:", "isa:",
-                                    "size:", "distance:", "pair:", "buffers:", "path:", "ranks:",
-                                    "hosts:", "cart:", "exchange:"});
+CaseName work_of(const Figure& figure) {
+  return figure.name.without({"threads", "cpus", "pin", "smt", "mem", "pages", "isa", "size",
+                              "distance", "pair", "buffers", "path", "ranks", "hosts", "cart",
+                              "exchange"});
 }
 
 /// The first case for each kind of work, which is the one with the fewest flags.
-std::map<std::string, const Figure*> first_by_work(const Operand& operand) {
-  std::map<std::string, const Figure*> first;
+std::map<CaseName, const Figure*> first_by_work(const Operand& operand) {
+  std::map<CaseName, const Figure*> first;
   for (const Figure& figure : operand.figures) first.emplace(work_of(figure), &figure);
   return first;
 }

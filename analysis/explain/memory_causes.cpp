@@ -19,9 +19,7 @@ std::string size_text(double bytes) {
 /// Peak flops are computed in registers, wherever their few inputs lie.
 auto unless_flops(Found (*clue)(const Side&, const Side&)) {
   return [clue](const Side& slow, const Side& fast) {
-    const std::string& name = slow.figure->name;
-    return name.starts_with("membw/flops") || name.starts_with("gpu/flops") ? Found()
-                                                                            : clue(slow, fast);
+    return slow.figure->name.what() == "flops" ? Found() : clue(slow, fast);
   };
 }
 

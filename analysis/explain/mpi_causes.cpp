@@ -39,8 +39,7 @@ constexpr std::array<TransportList, 5> transport_lists{{
 }};
 
 bool is_remote(const Side& side) {
-  return name_value(side.figure->name, "distance") == "network" ||
-         name_value(side.figure->name, "hosts");
+  return side.figure->name.value("distance") == "network" || side.figure->name.value("hosts");
 }
 
 bool leaves_only_tcp(const Side& side, const TransportList& list) {
@@ -83,8 +82,8 @@ Found tcp_between_nodes(const Side& slow, const Side& fast) {
 
 Found further_apart(const Side& slow, const Side& fast) {
   constexpr std::array<std::string_view, 5> order{"l3", "numa", "socket", "node", "network"};
-  const auto of_slow = name_value(slow.figure->name, "distance");
-  const auto of_fast = name_value(fast.figure->name, "distance");
+  const auto of_slow = slow.figure->name.value("distance");
+  const auto of_fast = fast.figure->name.value("distance");
   if (!of_slow || !of_fast ||
       std::ranges::find(order, *of_slow) <= std::ranges::find(order, *of_fast)) {
     return {};
@@ -94,16 +93,16 @@ Found further_apart(const Side& slow, const Side& fast) {
 }
 
 Found more_ranks(const Side& slow, const Side& fast) {
-  const auto of_slow = name_value(slow.figure->name, "ranks");
-  const auto of_fast = name_value(fast.figure->name, "ranks");
+  const auto of_slow = slow.figure->name.value("ranks");
+  const auto of_fast = fast.figure->name.value("ranks");
   if (work_kind(slow) != Work::mpi || !of_slow || !of_fast || of_slow == of_fast) return {};
   return Clue{100, both_sides("ranks", slow, *of_slow, fast, *of_fast)};
 }
 
 Found other_path(const Side& slow, const Side& fast) {
   for (const char* key : {"path", "buffers", "exchange"}) {
-    const std::string of_slow = name_value(slow.figure->name, key).value_or("the default");
-    const std::string of_fast = name_value(fast.figure->name, key).value_or("the default");
+    const std::string of_slow = slow.figure->name.value(key).value_or("the default");
+    const std::string of_fast = fast.figure->name.value(key).value_or("the default");
     if (of_slow != of_fast) return Clue{10, both_sides(key, slow, of_slow, fast, of_fast)};
   }
   return {};

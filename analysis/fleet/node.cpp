@@ -72,7 +72,7 @@ Json context_from_rows(const fs::path& path, const Loader& loader) {
   context["nodebench"]["headlines"] = describe_headlines(whole.headlines);
   Json& failed = context["nodebench"]["failed"] = Json::array();
   for (const Figure& figure : whole.figures) {
-    if (figure.error) failed.push_back(figure.name);
+    if (figure.error) failed.push_back(figure.name.text());
   }
   return context;
 }
@@ -94,7 +94,8 @@ Node node_of(const fs::path& path, Json context) {
   }
   for (const Json& headline : ours.at("headlines")) {
     const std::string key = headline.at("key");
-    const Reading reading{headline.at("value"), headline.at("case")};
+    const Reading reading{headline.at("value"),
+                          CaseName::parse(headline.at("case").get<std::string>())};
     if (reading.value < 1e-12 || reading.value > 1e18) {
       throw UsageError(printable(fmt::format("cannot read '{}': it is damaged: {:.100} is {}",
                                              node.file, key, reading.value)));

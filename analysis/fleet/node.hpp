@@ -10,8 +10,8 @@
 namespace nodebench::fleet {
 
 struct Reading {
-  double value = 0;    ///< above zero, in the headline's unit
-  std::string source;  ///< the case
+  double value = 0;  ///< above zero, in the headline's unit
+  CaseName source;
 };
 
 /// What is kept of one result file. All of its text is untrusted.

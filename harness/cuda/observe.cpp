@@ -36,7 +36,7 @@ class NvtxRange {
 class Observed : public Workload {
  public:
   Observed(const Case& plain, std::vector<Device> devices)
-      : range_(plain.name),
+      : range_(plain.name.text()),
         workload_(plain.make_workload()),
         devices_(std::move(devices)),
         reasons_(devices_.size()) {}

@@ -42,11 +42,11 @@ TEST_P(FailingCall, EndsTheCaseWithItsCauseAndLeaksNothing) {
   int failures = 0;
   for (const Case& c : all.cases) {
     // The arithmetic is slow on a CPU, and the other GPU's cases are the same.
-    if (c.skip || c.name.starts_with("gpu/flops") || name_value(c.name, "device") == "1") continue;
+    if (c.skip || c.name.what() == "flops" || c.name.value("device") == "1") continue;
     for (const int use : {1, 2, 3, 5, 8}) {
       fail_from(use);
       const std::string error = attempt(c);
-      SCOPED_TRACE(c.name + ", use " + std::to_string(use));
+      SCOPED_TRACE(c.name.text() + ", use " + std::to_string(use));
       ASSERT_EQ(fake_cuda::live_handles(), 0);
       // A stream's destructor waits too, and has nobody to tell.
       if (GetParam() != "cudaStreamSynchronize" || use == 1) {

@@ -31,9 +31,9 @@ class Cued : public Workload {
 Plan plan(const Setup& /*setup*/) {
   Plan plan;
   for (const std::string cue : {"wrong", "good", "slow", "hang"}) {
-    plan.cases.push_back({.name = "faulty/" + cue, .bytes = 1e6, .make_workload = [cue] {
-                            return std::make_unique<Cued>(cue);
-                          }});
+    plan.cases.push_back({.name = CaseName::parse("faulty/" + cue),
+                          .bytes = 1e6,
+                          .make_workload = [cue] { return std::make_unique<Cued>(cue); }});
   }
   return plan;
 }

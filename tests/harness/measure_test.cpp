@@ -33,9 +33,10 @@ class Scripted : public Workload {
 };
 
 Case scripted_case(int failing_call) {
-  return {.name = "test/case", .bytes = 2e6, .dependents = 100, .make_workload = [=] {
-            return std::make_unique<Scripted>(failing_call);
-          }};
+  return {
+      .name = CaseName::parse("test/case"), .bytes = 2e6, .dependents = 100, .make_workload = [=] {
+        return std::make_unique<Scripted>(failing_call);
+      }};
 }
 
 TEST(Measure, DerivesRatesFromTheWorkloadsWallTime) {

@@ -14,7 +14,7 @@ Placement unpinned(int threads) {
 }
 
 void run_and_verify(const Stream& stream, const Placement& placement, std::int64_t passes) {
-  const auto workload = stream_case("", stream, placement).make_workload();
+  const auto workload = stream_case({}, stream, placement).make_workload();
   workload->run(passes);
   workload->verify();
 }

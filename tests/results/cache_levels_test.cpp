@@ -49,11 +49,11 @@ std::vector<Figure> sweep(const Shape& shape, int per_octave, int seed, std::uin
         std::normal_distribution(1.0, 0.03)(random) * (random() % 20 == 0 ? 1.5 : 1);
     const double latency = latency_at(shape, bytes);
     figures.push_back(
-        {.name = "cache/latency/bytes:N",
+        {.name = CaseName::parse("cache/latency/bytes:N"),
          .counters = {
              {"footprint_bytes", bytes}, {"latency_ns", latency * noise}, {"cpu_clock_hz", 3e9}}});
     for (const char* name : {"cache/read/scope:core/bytes:N", "cache/read/scope:node/bytes:N"}) {
-      figures.push_back({.name = name,
+      figures.push_back({.name = CaseName::parse(name),
                          .counters = {{"footprint_bytes", bytes},
                                       {"bytes_per_second", 2e11 / latency},
                                       {"cache_bytes", shape.bytes[2]}}});
@@ -119,7 +119,7 @@ TEST(CacheLevels, AnL3TooSmallForAPlateauIsNotAddedToL2) {
   std::vector<Figure> figures;
   figures.reserve(measured.size());
   for (const auto& [size, latency] : measured) {
-    figures.push_back({.name = "cache/latency/bytes:N",
+    figures.push_back({.name = CaseName::parse("cache/latency/bytes:N"),
                        .counters = {{"footprint_bytes", size * kib}, {"latency_ns", latency}}});
   }
   EXPECT_NEAR(infer_cache_levels(figures, {}).at(1).bytes, mib, 0.1 * mib);

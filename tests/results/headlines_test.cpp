@@ -16,7 +16,7 @@ namespace {
 using Values = std::map<std::string, double>;
 
 Figure figure(const std::string& name, std::uint64_t footprint, const char* counter, double value) {
-  return {.name = name,
+  return {.name = CaseName::parse(name),
           .counters = {{"footprint_bytes", static_cast<double>(footprint)}, {counter, value}}};
 }
 
@@ -80,7 +80,9 @@ TEST(Headlines, TakeTheNearestAndFarthestRanksWhateverTheirFigures) {
 
 TEST(Figures, HaveTheRateOfTheirMedianTime) {
   const auto row = [](double seconds) {
-    return Row{.name = "a", .seconds = seconds, .counters = {{"bytes_per_second", 12 / seconds}}};
+    return Row{.name = CaseName::parse("a"),
+               .seconds = seconds,
+               .counters = {{"bytes_per_second", 12 / seconds}}};
   };
   const Figure figure = summarise({row(1), row(3)}).at(0);
   EXPECT_DOUBLE_EQ(figure.seconds, 2);
@@ -88,8 +90,9 @@ TEST(Figures, HaveTheRateOfTheirMedianTime) {
 }
 
 TEST(Figures, AreMediansAndOneFailureVoidsThem) {
-  std::vector<Row> rows{{"a", 1, 4.0}, {"b", 1, 1.0}, {"a", 1, 1.0}, {"a", 1, 2.0}};
-  rows.push_back({.name = "b", .error = "wrong"});
+  const CaseName a("a");
+  std::vector<Row> rows{{a, 1, 4.0}, {CaseName("b"), 1, 1.0}, {a, 1, 1.0}, {a, 1, 2.0}};
+  rows.push_back({.name = CaseName::parse("b"), .error = "wrong"});
   const std::vector<Figure> figures = summarise(rows);
   ASSERT_EQ(figures.size(), 2U);
   EXPECT_EQ(figures[0].seconds, 2);
@@ -99,7 +102,7 @@ TEST(Figures, AreMediansAndOneFailureVoidsThem) {
 }
 
 TEST(Rows, ComeBackAsWritten) {
-  const Row row{"a/b", 7, 0.5, 0.25, {{"ranks", 2}}, std::nullopt, 3};
+  const Row row{CaseName("a/b"), 7, 0.5, 0.25, {{"ranks", 2}}, std::nullopt, 3};
   const std::vector<Row> read = rows_of({{"benchmarks", benchmark_rows({row, row})}});
   ASSERT_EQ(read.size(), 2U);
   EXPECT_EQ(

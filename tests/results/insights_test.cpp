@@ -13,7 +13,7 @@ using testing::HasSubstr;
 Figure triad(const std::string& keys, double gigabytes, Counters counters = {}) {
   counters["bytes_per_second"] = gigabytes * 1e9;
   counters["footprint_bytes"] = gib;
-  return {.name = "membw/triad/stores:streaming" + keys, .counters = counters};
+  return {.name = CaseName::parse("membw/triad/stores:streaming" + keys), .counters = counters};
 }
 
 TEST(Insights, NameTheBestConfigurationAndTheFewestCoresNearIt) {
@@ -53,10 +53,11 @@ TEST(Insights, FlagADomainOnlyBesideItsLikeAndBeyondItsNoise) {
 
 TEST(Insights, PlaceTheStencilUnderTheRoof) {
   const Figure stencil{
-      .name = "stencil/ifirst/type:f32/nx:1024",
+      .name = CaseName::parse("stencil/ifirst/type:f32/nx:1024"),
       .counters = {
           {"footprint_bytes", gib}, {"flops_per_second", 150e9}, {"bytes_per_second", 75e9}}};
-  const Figure peak{.name = "membw/flops/type:f32", .counters = {{"flops_per_second", 1e12}}};
+  const Figure peak{.name = CaseName::parse("membw/flops/type:f32"),
+                    .counters = {{"flops_per_second", 1e12}}};
   EXPECT_EQ(
       roofline({triad("", 100), triad("/scope:core", 900), peak, stencil}).summary,
       "Roofline in f32: 1000 GFlop/s and 100 GB/s, which meet at 10.0 flop/B.\n"
@@ -68,7 +69,7 @@ TEST(Insights, FindTheStepsOfBothTlbs) {
   for (int pages = 8; pages <= 16384; pages *= 2) {
     const double penalty = (pages > 64 ? 2 : 0) + (pages > 2048 ? 10 : 0);
     for (const std::string page : {"small", "huge"}) {
-      figures.push_back({.name = "cache/tlb/page:" + page,
+      figures.push_back({.name = CaseName::parse("cache/tlb/page:" + page),
                          .counters = {{"footprint_bytes", pages * 4096},
                                       {"tlb_penalty_ns", penalty},
                                       {"latency_ns", 1 + penalty},
@@ -81,7 +82,7 @@ TEST(Insights, FindTheStepsOfBothTlbs) {
 
 TEST(Insights, SummariseCorePairsByDistance) {
   const auto pair = [](const std::string& keys, double latency) {
-    return Figure{.name = "cache/core_to_core/distance:" + keys,
+    return Figure{.name = CaseName::parse("cache/core_to_core/distance:" + keys),
                   .counters = {{"latency_ns", latency}}};
   };
   EXPECT_EQ(core_to_core({pair("node/from:0/to:9", 200), pair("l3/from:0/to:1", 20),
@@ -95,7 +96,10 @@ std::vector<Row> timed(const std::vector<double>& times, const Counters& counter
   std::vector<Row> rows;
   rows.reserve(times.size());
   for (const double seconds : times)
-    rows.push_back({.name = "a/b", .iterations = 1, .seconds = seconds, .counters = counters});
+    rows.push_back({.name = CaseName::parse("a/b"),
+                    .iterations = 1,
+                    .seconds = seconds,
+                    .counters = counters});
   return rows;
 }
 

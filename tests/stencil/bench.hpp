@@ -16,7 +16,7 @@ class Bench {
     setup.isa = available_isas().front();
     setup.max_memory = std::uint64_t{1} << 32;
     setup.world = world ? world : &alone_;
-    setup.teams = {{placement(1), ""}};
+    setup.teams = {{placement(1), {}}};
   }
 
   Placement placement(int threads) const {

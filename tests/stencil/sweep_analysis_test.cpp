@@ -14,11 +14,11 @@ using testing::ElementsAre;
 void add_sweep(std::vector<Figure>& figures, const std::string& layout,
                const std::vector<double>& rates, double spread = 0, const std::string& keys = "") {
   for (std::size_t n = 0; n < rates.size(); ++n) {
-    figures.push_back(
-        {.name = fmt::format("stencil/{0}/type:f32/nx:{1}/ny:{1}/nz:64{2}", layout, 64 << n, keys),
-         .spread = spread,
-         .counters = {{"items_per_second", rates[n] * 1e6},
-                      {"footprint_bytes", static_cast<double>(1 << (20 + 2 * n))}}});
+    figures.push_back({.name = CaseName::parse(fmt::format(
+                           "stencil/{0}/type:f32/nx:{1}/ny:{1}/nz:64{2}", layout, 64 << n, keys)),
+                       .spread = spread,
+                       .counters = {{"items_per_second", rates[n] * 1e6},
+                                    {"footprint_bytes", static_cast<double>(1 << (20 + 2 * n))}}});
   }
 }
 
@@ -31,8 +31,9 @@ std::vector<StencilSweep> two_layouts(const std::vector<double>& ifirst,
 }
 
 TEST(StencilSweeps, AreKeptApartByEveryKeyButTheSize) {
-  std::vector<Figure> figures{{.name = "membw/read", .counters = {{"items_per_second", 1}}},
-                              {.name = "stencil/ifirst/type:f32/nx:8/ny:8/nz:8", .error = "wrong"}};
+  std::vector<Figure> figures{
+      {.name = CaseName::parse("membw/read"), .counters = {{"items_per_second", 1}}},
+      {.name = CaseName::parse("stencil/ifirst/type:f32/nx:8/ny:8/nz:8"), .error = "wrong"}};
   add_sweep(figures, "ifirst", {1, 2});
   add_sweep(figures, "ifirst", {3, 4, 5}, 0, "/threads:8");
   std::ranges::reverse(figures);

@@ -44,7 +44,7 @@ class FaultySolver final : public Solver {
 Row measure_with(const Fault& fault) {
   const Bench bench;
   const Job job = bench.job({70, 60, 32}, Precision::f32, 2);
-  const Case c{.name = "case", .items = 1, .iterations = 2, .make_workload = [&] {
+  const Case c{.name = CaseName::parse("case"), .items = 1, .iterations = 2, .make_workload = [&] {
                  auto real = parse_layout("ifirst")->make_solver(job);
                  return make_workload(std::make_unique<FaultySolver>(std::move(real), fault), job,
                                       true);

@@ -57,7 +57,7 @@ std::vector<Mark> team_caches(const Operand& machine, const std::vector<const Po
   const std::map<int, Level> levels = levels_of(machine);
   // Otherwise the file does not tell how many cores the threads had.
   const bool core_each = std::ranges::none_of(points, [](const Point* point) {
-    return find_key(point->keys, "smt") || find_key(point->keys, "ranks");
+    return point->figure->name.has("smt") || point->figure->name.has("ranks");
   });
   const double cores = core_each ? shared_value(points, "cpu_threads") : 0;
   std::vector<Mark> marks;

@@ -25,29 +25,26 @@ bool is_among(const std::vector<std::string>& names, const std::string& name) {
 
 bool is_wanted(const Point& point, const Definition& definition) {
   const auto has = [&](const std::string& wanted) {
-    return std::ranges::any_of(point.keys, [&](const auto& key) {
-      return key.first == wanted || format_keys({key}) == wanted;
-    });
+    return std::ranges::any_of(point.keys, [&](const Key& key) { return key.meets(wanted); });
   };
   return std::ranges::all_of(definition.with, has) &&
          std::ranges::none_of(definition.without, has) &&
-         std::ranges::all_of(definition.along,
-                             [&](const std::string& key) { return find_key(point.keys, key); });
+         std::ranges::all_of(definition.along, has);
 }
 
 /// All that tells its line from others.
 Keys line_keys(const Point& point, const Definition& definition) {
+  const std::string& path = point.figure->name.path();
   Keys keys;
   if (definition.cases.size() > 1) {
-    keys.emplace_back("what", point.path.substr(point.path.rfind('/') + 1));
+    keys.emplace_back("what", path.substr(path.rfind('/') + 1));
   }
   for (const auto& key : definition.defaults) {
-    const std::string* given = find_key(point.keys, key.first);
-    keys.emplace_back(key.first, given ? *given : key.second);
+    keys.emplace_back(key.name, value_in(point.keys, key.name).value_or(key.value));
   }
   for (const auto& key : point.keys) {
-    const bool is_implied = is_among(definition.with, format_keys({key}));
-    if (!is_implied && !is_among(definition.along, key.first) && !find_key(keys, key.first)) {
+    const bool is_implied = is_among(definition.with, legend_of({key}));
+    if (!is_implied && !is_among(definition.along, key.name) && !value_in(keys, key.name)) {
       keys.push_back(key);
     }
   }
@@ -60,7 +57,7 @@ Lines lines_of(const Definition& definition, const Input& input) {
   std::map<std::pair<std::size_t, Keys>, std::size_t> positions;
   for (const std::string& path : definition.cases) {
     for (const Point& point : input.cases) {
-      if (point.path != path || !is_wanted(point, definition)) continue;
+      if (point.figure->name.path() != path || !is_wanted(point, definition)) continue;
       const Keys keys = line_keys(point, definition);
       const auto [position, added] =
           positions.emplace(std::pair(point.machine, keys), lines.size());
@@ -78,11 +75,11 @@ void add_fixed_keys(Lines& lines, const Definition& definition) {
   for (const std::string& key : definition.along) {
     const auto is_fixed = [&](const Line& line) {
       return std::ranges::all_of(line.points, [&](const Point& point) {
-        return *find_key(point.keys, key) == *find_key(line.points.front().keys, key);
+        return *value_in(point.keys, key) == *value_in(line.points.front().keys, key);
       });
     };
     if (!std::ranges::all_of(lines, is_fixed)) continue;
-    for (Line& line : lines) line.keys.emplace_back(key, *find_key(line.points.front().keys, key));
+    for (Line& line : lines) line.keys.emplace_back(key, *value_in(line.points.front().keys, key));
   }
 }
 
@@ -93,7 +90,8 @@ Keys take_shared_keys(Lines& lines, const Definition& definition) {
     std::erase_if(shared, [&](const auto& key) { return std::ranges::count(line.keys, key) == 0; });
   }
   for (Line& line : lines) {
-    std::erase_if(line.keys, [&](const auto& key) { return find_key(shared, key.first); });
+    std::erase_if(line.keys,
+                  [&](const auto& key) { return value_in(shared, key.name).has_value(); });
   }
   std::erase_if(shared,
                 [&](const auto& key) { return std::ranges::count(definition.defaults, key); });
@@ -110,17 +108,17 @@ void fill_menu(Lines& lines, const Definition& definition) {
   for (const std::string& key : definition.menu) {
     if (!is_crowded(lines)) return;
     for (Line& line : lines) {
-      if (const std::string* value = find_key(line.keys, key)) line.view.emplace_back(key, *value);
-      std::erase_if(line.keys, [&](const auto& other) { return other.first == key; });
+      if (const auto value = value_in(line.keys, key)) line.view.emplace_back(key, *value);
+      std::erase_if(line.keys, [&](const auto& other) { return other.name == key; });
     }
   }
 }
 
 void add_cells(Plot& plot, const Line& line, const Definition& definition) {
   for (Point point : line.points) {
-    point.view = format_keys(line.keys);
-    point.row = *find_key(point.keys, definition.along.at(0));
-    point.column = *find_key(point.keys, definition.along.at(1));
+    point.view = legend_of(line.keys);
+    point.row = *value_in(point.keys, definition.along.at(0));
+    point.column = *value_in(point.keys, definition.along.at(1));
     plot.points.push_back(point);
     std::swap(point.row, point.column);
     if (definition.symmetric) plot.points.push_back(point);
@@ -135,8 +133,8 @@ void add_line(Plot& plot, Line& line, const Definition& definition) {
     return place;
   });
   for (Point& point : line.points) {
-    point.view = format_keys(line.view);
-    point.series = format_keys(line.keys);
+    point.view = legend_of(line.view);
+    point.series = legend_of(line.keys);
     plot.points.push_back(std::move(point));
   }
 }
@@ -147,7 +145,7 @@ Plot case_plot(const Definition& definition, const Input& input) {
   Lines lines = lines_of(definition, input);
   if (lines.empty()) return {};
   if (!definition.is_heat_map) add_fixed_keys(lines, definition);
-  Plot plot{format_keys(take_shared_keys(lines, definition))};
+  Plot plot{legend_of(take_shared_keys(lines, definition))};
   fill_menu(lines, definition);
   for (Line& line : lines) {
     if (definition.is_heat_map) {

@@ -14,8 +14,6 @@
 namespace nodebench::report {
 namespace {
 
-using Names = std::vector<std::string>;
-
 const std::map<std::string, decltype(&case_plot)> sources{{"cases", case_plot},
                                                           {"host_matrix", host_matrix},
                                                           {"strong_scaling", strong_scaling},
@@ -50,14 +48,17 @@ std::vector<Quantity> quantities_of(const Json& entry, const char* axis) {
 
 Definition definition_of(const Json& entry) {
   const std::vector<Quantity> x = quantities_of(entry, "x");
-  const auto defaults = entry.value("defaults", std::map<std::string, std::string>{});
+  Keys defaults;
+  for (const auto& [key, value] : entry.value("defaults", std::map<std::string, std::string>{})) {
+    defaults.emplace_back(key, value);
+  }
   return {.is_heat_map = entry.value("kind", "") == "heat_map",
           .cases = entry.value("cases", Names{}),
           .with = entry.value("with", Names{}),
           .without = entry.value("without", Names{}),
           .along = entry.value("along", Names{}),
           .menu = entry.value("menu", Names{}),
-          .defaults = {defaults.begin(), defaults.end()},
+          .defaults = defaults,
           .least_points = entry.value("least_points", std::size_t{1}),
           .symmetric = entry.value("symmetric", false),
           .survey = entry.value("survey", ""),
@@ -86,10 +87,12 @@ Json describe_axis(const std::vector<Quantity>& quantities) {
 }
 
 Json describe_point(const Point& point, const std::vector<Quantity>& quantities) {
-  Json json{
-      {"machine", point.machine},      {"series", printable(point.series)},
-      {"view", printable(point.view)}, {"case", point.figure ? printable(point.figure->name) : ""},
-      {"samples", point.samples},      {"values", Json::object()}};
+  Json json{{"machine", point.machine},
+            {"series", printable(point.series)},
+            {"view", printable(point.view)},
+            {"case", point.figure ? printable(point.figure->name.text()) : ""},
+            {"samples", point.samples},
+            {"values", Json::object()}};
   for (const auto& [name, counter, divisor] : quantities) {
     const auto found = point.values.find(counter);
     if (found == point.values.end()) continue;

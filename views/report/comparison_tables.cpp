@@ -10,7 +10,7 @@ namespace nodebench::report {
 namespace {
 
 /// The measured cases by machine and name.
-using Cases = std::map<std::pair<std::size_t, std::string_view>, const Point*>;
+using Cases = std::map<std::pair<std::size_t, CaseName>, const Point*>;
 
 /// Who made the figure, unless we did.
 std::string maker_of(const Estimate& estimate) {
@@ -22,7 +22,7 @@ Cell value_cell(const Estimate& estimate, const Point* point) {
     return {estimate.failed ? "failed" : "skipped",
             estimate.failed ? "number worse" : "number faint", "", estimate.problem};
   }
-  Cell cell{format_number(*estimate.value), "number", maker_of(estimate), estimate.source};
+  Cell cell{format_number(*estimate.value), "number", maker_of(estimate), estimate.source()};
   if (point && point->samples > 1 && point->value("seconds") > 0) {
     const Band& time = point->values.at("seconds");
     cell.small += fmt::format("{}±{:.1f}%", cell.small.empty() ? "" : ", ",
@@ -47,7 +47,7 @@ Cells comparison_row(const ComparisonLine& line, const Cases& cases) {
   Cells row{{line.title}, {line.unit, "faint"}};
   for (std::size_t i = 0; i < line.estimates.size(); ++i) {
     const auto& estimate = line.estimates[i];
-    const auto point = estimate ? cases.find({i, estimate->source}) : cases.end();
+    const auto point = estimate ? cases.find({i, estimate->name}) : cases.end();
     row.push_back(estimate ? value_cell(*estimate, point == cases.end() ? nullptr : point->second)
                            : Cell{});
     if (i > 0) row.push_back(line.contrasts[i] ? contrast_cell(*line.contrasts[i]) : Cell{});
@@ -104,7 +104,7 @@ Html source_table(const Comparison& comparison) {
            {estimate->tool.empty() && estimate->origin == Origin::measured ? "nodebench"
                                                                            : estimate->tool},
            {estimate->scope},
-           {estimate->source, "", estimate->note}});
+           {estimate->source(), "", estimate->note}});
     }
   }
   return table({{"Machine"}, {"Figure"}, {"Origin"}, {"Tool"}, {"Scope"}, {"Case or source"}},

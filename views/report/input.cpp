@@ -40,14 +40,8 @@ void add_bands(Point& point, const std::vector<Row>& samples) {
 }
 
 void add_name(Point& point) {
-  for (const std::string& part : split(point.figure->name, "/")) {
-    const std::size_t colon = part.find(':');
-    if (colon == std::string::npos) {
-      point.path += (point.path.empty() ? "" : "/") + part;
-      continue;
-    }
-    const auto& [key, value] =
-        point.keys.emplace_back(part.substr(0, colon), part.substr(colon + 1));
+  point.keys = point.figure->name.keys();
+  for (const auto& [key, value] : point.keys) {
     std::uint64_t whole = 0;
     const char* end = value.data() + value.size();
     if (const auto read = std::from_chars(value.data(), end, whole);
@@ -61,12 +55,7 @@ void add_name(Point& point) {
 
 }  // namespace
 
-const std::string* find_key(const Keys& keys, std::string_view key) {
-  const auto found = std::ranges::find(keys, key, &Keys::value_type::first);
-  return found == keys.end() ? nullptr : &found->second;
-}
-
-std::string format_keys(const Keys& keys) {
+std::string legend_of(const Keys& keys) {
   std::vector<std::string> parts;
   for (const auto& [key, value] : keys) {
     parts.push_back(key == "what" ? value : fmt::format("{}:{}", key, value));
@@ -82,7 +71,7 @@ double Point::value(std::string_view name, double otherwise) const {
 Input::Input(const std::vector<Operand>& operands)
     : machines(operands), comparison(compare(operands, {.all = true})) {
   for (std::size_t machine = 0; machine < machines.size(); ++machine) {
-    std::map<std::string_view, std::vector<Row>> repetitions;
+    std::map<CaseName, std::vector<Row>> repetitions;
     for (const Row& row : machines[machine].rows) repetitions[row.name].push_back(row);
     for (const Figure& figure : machines[machine].figures) {
       if (figure.error) continue;

@@ -12,14 +12,8 @@
 
 namespace nodebench::report {
 
-/// The `key:value` parts of a case name, in order.
-using Keys = std::vector<std::pair<std::string, std::string>>;
-
-/// The value of `key`; null if there is none.
-const std::string* find_key(const Keys& keys, std::string_view key);
-
 /// "type:f32, nz:64". The key `what` shows only its value.
-std::string format_keys(const Keys& keys);
+std::string legend_of(const Keys& keys);
 
 /// A median, and the least and greatest of the samples behind it.
 struct Band {
@@ -32,7 +26,6 @@ struct Band {
 struct Point {
   std::size_t machine = 0;         ///< a position in Input::machines
   const Figure* figure = nullptr;  ///< null if derived
-  std::string path{};              ///< the name without its keys, such as "cache/read"
   Keys keys{};                     ///< with `tool` for another program's figure
   int samples = 0;                 ///< rounds if there are several, else repetitions
   /// The counters, `seconds` for an iteration, and "key:NAME" for each key that is a number.

@@ -31,9 +31,9 @@ std::string date_of(const Operand& machine) {
 
 /// One row for each message, with the first of its cases.
 void add_grouped(std::vector<Cells>& rows, const Operand& machine, const char* kind,
-                 const std::map<std::string, std::string>& messages) {
+                 const std::map<CaseName, std::string>& messages) {
   std::map<std::string, std::vector<std::string>> cases;
-  for (const auto& [name, message] : messages) cases[message].push_back(name);
+  for (const auto& [name, message] : messages) cases[message].push_back(name.text());
   for (const auto& [message, names] : cases) {
     rows.push_back({{machine.name},
                     {kind, std::string_view(kind) == "failed" ? "worse" : "faint"},
@@ -87,7 +87,7 @@ Html warning_tables(const Input& input) {
       if (partial != true) return;
       rows.push_back({{machine.name}, {"partial", "worse"}, {"the run stopped before its end"}});
     });
-    std::map<std::string, std::string> failures;
+    std::map<CaseName, std::string> failures;
     for (const Figure& figure : machine.figures) {
       if (figure.error) failures[figure.name] = *figure.error;
     }

@@ -40,12 +40,12 @@ void add_roof(Plot& plot, std::size_t machine, const Roof& roof, const std::stri
 Roof gpu_roof_of(const std::vector<Figure>& figures, const std::string& type) {
   Roof roof;
   for (const Figure& figure : figures) {
-    const auto is = [&](const std::string& what) { return figure.name.starts_with("gpu/" + what); };
-    if (is("flops/type:" + type)) {
+    if (Selector{"gpu/flops", {"type:" + type}}(figure.name)) {
       roof.flops = std::max(roof.flops, figure.counter("flops_per_second").value_or(0));
     }
-    const bool streams = is("triad/") || is("read/") || is("write/") || is("copy/") ||
-                         is("scale/") || is("add/") || is("dot/");
+    const Names kernels{"triad", "read", "write", "copy", "scale", "add", "dot"};
+    const bool streams =
+        figure.name.suite() == "gpu" && std::ranges::count(kernels, figure.name.what()) > 0;
     if (streams && is_out_of_cache(figure)) {
       roof.bytes = std::max(roof.bytes, figure.counter("bytes_per_second").value_or(0));
     }
@@ -67,19 +67,19 @@ void add_machine(Plot& plot, const Input& input, std::size_t machine, const std:
   }
   for (const Point& point : input.cases) {
     if (point.machine != machine) continue;
+    const CaseName& name = point.figure->name;
     if (std::ranges::count(stencils, point.figure) > 0) {
-      add_kernel(plot, point,
-                 fmt::format("stencil {}, {}", point.path.substr(point.path.find('/') + 1), type));
+      add_kernel(plot, point, fmt::format("stencil {}, {}", name.what(), type));
     }
-    if (on_gpu || point.path != "membw/roofline" || find_key(point.keys, "scope") != nullptr ||
-        name_value(point.figure->name, "type").value_or("f64") != type) {
+    if (on_gpu || !Selector{"membw/roofline", {}, {"scope"}}(name) ||
+        name.value("type").value_or("f64") != type) {
       continue;
     }
     Keys keys{{"what", "FMA sweep"}, {"what", type}};
     std::ranges::copy_if(point.keys, std::back_inserter(keys), [](const auto& key) {
-      return key.first != "type" && key.first != "flops_per_element";
+      return key.name != "type" && key.name != "flops_per_element";
     });
-    add_kernel(plot, point, format_keys(keys));
+    add_kernel(plot, point, legend_of(keys));
   }
 }
 

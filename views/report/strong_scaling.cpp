@@ -37,7 +37,7 @@ std::string hardware_of(const Operand& machine) {
 }
 
 Work work_of(const Point& point, bool over_ranks, const std::string& hardware) {
-  Keys series{{"what", point.path.substr(point.path.find('/') + 1)}};
+  Keys series{{"what", point.figure->name.what()}};
   for (const auto& [key, value] : point.keys) {
     const bool is_grid = key == "nx" || key == "ny" || key == "nz" || key == "type";
     const bool follows_count =
@@ -46,15 +46,15 @@ Work work_of(const Point& point, bool over_ranks, const std::string& hardware) {
     if (!is_grid && !follows_count) series.emplace_back(key, value);
   }
   // Ranks that divide the same cores among them are not more hardware.
-  if (over_ranks && point.path != "stencil/gpu") {
+  if (over_ranks && point.figure->name.what() != "gpu") {
     series.emplace_back("threads", fmt::format("{}", point.value("cpu_threads")));
   }
   const double nx = point.value("key:nx");
   const double ny = point.value("key:ny");
   const double nz = point.value("key:nz");
-  const std::string* type = find_key(point.keys, "type");
-  return {-nx * ny * nz, fmt::format("{} x {} x {}, {}", nx, ny, nz, type ? *type : "?"),
-          format_keys(series), hardware};
+  const std::string type = value_in(point.keys, "type").value_or("?");
+  return {-nx * ny * nz, fmt::format("{} x {} x {}, {}", nx, ny, nz, type), legend_of(series),
+          hardware};
 }
 
 Band scaled(const Band& band, double factor) {
@@ -97,8 +97,8 @@ Plot strong_scaling(const Definition& definition, const Input& input) {
   std::map<Work, std::vector<Curve>> all;
   for (const Point& point : input.cases) {
     const double count = point.value(definition.x_counter, 1);
-    if (!point.path.starts_with("stencil/") || point.value("items_per_second") <= 0 || count < 1 ||
-        find_key(point.keys, "scaling")) {
+    if (point.figure->name.suite() != "stencil" || point.value("items_per_second") <= 0 ||
+        count < 1 || value_in(point.keys, "scaling")) {
       continue;
     }
     std::vector<Curve>& curves =

@@ -6,6 +6,7 @@
 
 #include "cache/core_to_core.hpp"
 #include "cache/loaded_latency.hpp"
+#include "cache/manifest.hpp"
 #include "cache/tlb.hpp"
 #include "common/units.hpp"
 #include "kernels/footprint.hpp"
@@ -25,12 +26,14 @@ std::vector<std::uint64_t> footprints(const Options& options, const Setup& setup
       options.max
           ? *options.max
           : std::max(min, kernels::past_the_caches(setup.topology, placement.cpus, plan.warnings));
-  return octave_grid(min, max, options.points_per_octave.value_or(2), 2 * kib);
+  const int usual = by_preset(setup.preset.value_or(Preset::standard), 1, 2, 4);
+  return octave_grid(min, max, options.points_per_octave.value_or(usual), 2 * kib);
 }
 
 void add_bandwidth(const Options& options, const Setup& setup, const char* scope,
                    const NamedPlacement& team, Plan& plan) {
   for (const Op op : {Op::read, Op::write, Op::copy}) {
+    if (setup.preset == Preset::quick && op != Op::read) continue;
     const OpTraits& kernel = traits_of(op);
     for (const std::uint64_t bytes : footprints(options, setup, team.placement, plan)) {
       const Keys keys{{"scope", scope}, {"bytes", bytes}};
@@ -54,10 +57,14 @@ void add_curves(const Options& options, const Setup& setup, Plan& plan) {
 }  // namespace
 
 Plan plan(const Options& options, const Setup& setup) {
-  const bool curves = options.curves || options.min || options.max || options.points_per_octave;
+  const bool is_quick = setup.preset == Preset::quick;
+  const bool curves =
+      is_quick || options.curves || options.min || options.max || options.points_per_octave;
   const bool pairs = options.core_to_core || options.core_pairs;
-  const bool all = !curves && !pairs && !options.tlb && !options.loaded_latency;
-  Plan plan{.conclude = conclude};
+  const bool all =
+      setup.preset ? !is_quick : !curves && !pairs && !options.tlb && !options.loaded_latency;
+  Plan plan{.conclude = std::bind_front(conclude, manifest())};
+  if (is_quick) plan.min_time = 0.01;
   if (all || curves) add_curves(options, setup, plan);
   if (all || options.tlb) add_tlb_cases(setup, plan);
   if (all || options.loaded_latency) add_loaded_latency_cases(setup, plan);

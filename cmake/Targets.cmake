@@ -18,11 +18,28 @@ function(nodebench_executable name source)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
+# nodebench_manifest([SOURCE...]): the library FOLDER_manifest, which the suite and the driver both
+# link. It has manifest.cpp, what that needs, and charts.json as `charts` in "FOLDER/charts.hpp".
+function(nodebench_manifest)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  nodebench_library(${folder}_manifest manifest.cpp ${ARGN})
+  target_link_libraries(${folder}_manifest PUBLIC nodebench_results)
+  nodebench_untimed(${folder}_manifest)
+  set_property(GLOBAL APPEND PROPERTY nodebench_manifests ${folder}_manifest)
+
+  file(READ charts.json charts)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS charts.json)
+  file(CONFIGURE OUTPUT generated/${folder}/charts.hpp @ONLY
+    CONTENT [[constexpr const char* charts = R"json(@charts@)json";]])
+  target_include_directories(${folder}_manifest SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+endfunction()
+
 # nodebench_suite(NAME SOURCE...): the executable NAME from main.cpp, and the library NAME_lib from
 # the other sources, which the tests link too.
 function(nodebench_suite name)
   nodebench_library(${name}_lib ${ARGN})
-  target_link_libraries(${name}_lib PUBLIC nodebench_kernels)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  target_link_libraries(${name}_lib PUBLIC nodebench_kernels ${folder}_manifest)
   nodebench_executable(${name} main.cpp ${name}_lib)
   set_property(GLOBAL APPEND PROPERTY nodebench_suites ${name})
 endfunction()

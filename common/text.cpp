@@ -70,25 +70,6 @@ std::string printable_lines(std::string_view text) {
   return clean;
 }
 
-std::string format_columns(const std::vector<std::vector<std::string>>& rows,
-                           std::string_view alignment) {
-  std::vector<std::size_t> widths(alignment.size());
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths.at(i) = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string cell = printable(row[i]);
-      line += alignment[i] == 'l' ? fmt::format("{:<{}}  ", cell, widths[i])
-                                  : fmt::format("{:>{}}  ", cell, widths[i]);
-    }
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  }
-  return text;
-}
-
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

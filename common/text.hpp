@@ -17,10 +17,6 @@ std::string printable(std::string_view text);
 /// The same, but line feeds stay.
 std::string printable_lines(std::string_view text);
 
-/// Lines of aligned columns. `alignment` has an 'l' or an 'r' for each.
-std::string format_columns(const std::vector<std::vector<std::string>>& rows,
-                           std::string_view alignment);
-
 /// "1 file", "3 files".
 std::string counted(std::size_t count, std::string_view noun);
 

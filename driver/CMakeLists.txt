@@ -1,8 +1,9 @@
 nodebench_library(nodebench_driver
   check.cpp compare_command.cpp fleet_command.cpp import_command.cpp manifests.cpp merge.cpp
   mpi_launch.cpp plan.cpp process.cpp report_command.cpp round.cpp run.cpp run_command.cpp
-  scratch.cpp shared_flags.cpp show_command.cpp suites.cpp)
-target_link_libraries(nodebench_driver PUBLIC nodebench_import nodebench_report)
+  scratch.cpp shared_flags.cpp show_command.cpp )
+get_property(manifests GLOBAL PROPERTY nodebench_manifests)
+target_link_libraries(nodebench_driver PUBLIC nodebench_import nodebench_report ${manifests})
 nodebench_executable(nodebench main.cpp nodebench_driver)
 set_property(SOURCE mpi_launch.cpp PROPERTY COMPILE_DEFINITIONS
   NODEBENCH_MPIEXEC="${MPIEXEC_EXECUTABLE}")

@@ -35,20 +35,19 @@ struct Trial {
 
   bool is_slow() const {
     return problem.empty() && std::ranges::none_of(attempts, [&](double value) {
-             return kind.higher_is_better ? value >= limit : value <= limit;
+             return kind.metric.higher_is_better ? value >= limit : value <= limit;
            });
   }
   bool passed() const { return problem.empty() && !is_slow(); }
 };
 
-std::vector<Trial> trials_of(const Invocation& suite, const fleet::Node& baseline,
+std::vector<Trial> trials_of(const Invocation& invocation, const fleet::Node& baseline,
                              double threshold) {
   std::vector<Trial> trials;
-  for (const HeadlineKind& kind : headline_kinds()) {
+  for (const HeadlineKind& kind : invocation.suite->headlines) {
     const auto found = baseline.headlines.find(kind.key);
-    if (found == baseline.headlines.end() || suite_of_case(found->second.source) != suite.name)
-      continue;
-    const double slack = kind.higher_is_better ? -threshold : threshold;
+    if (found == baseline.headlines.end()) continue;
+    const double slack = kind.metric.higher_is_better ? -threshold : threshold;
     trials.push_back({kind, found->second, found->second.value * (1 + slack)});
   }
   return trials;
@@ -72,13 +71,13 @@ struct Attempt {
   std::string crash{};
 };
 
-Attempt attempt(const Invocation& suite, const std::string& filter, Json& context) {
+Attempt attempt(const Invocation& invocation, const std::string& filter, Json& context) {
   Attempt done;
   Outcome outcome;
   {
     const Scratch scratch;
     const auto out = scratch / "result.json";
-    const auto command = command_of(suite, {filter, "--benchmark_out=" + out.string()});
+    const auto command = command_of(invocation, {filter, "--benchmark_out=" + out.string()});
     outcome = run_process({command, scratch / "stdout", scratch / "stderr"});
     const bool saved = std::filesystem::exists(out);
     if (saved) {
@@ -92,8 +91,8 @@ Attempt attempt(const Invocation& suite, const std::string& filter, Json& contex
     }
     const std::string words = last_words(scratch / "stderr");
     if ((!saved || outcome.status > 1) && words.find("matches no case") == std::string::npos) {
-      done.crash = fmt::format("{} ended with {}{}{}", suite.program, status_text(outcome),
-                               words.empty() ? "" : ": ", words);
+      done.crash = fmt::format("{} ended with {}{}{}", invocation.suite->program,
+                               status_text(outcome), words.empty() ? "" : ": ", words);
     }
   }
   if (outcome.interruption != 0) die_by(outcome.interruption);
@@ -110,19 +109,20 @@ void record(const Attempt& done, Trial& trial) {
                         ? "skipped: " + done.skipped.at(name.text())
                         : "this node has no such case; a baseline takes like hardware and the "
                           "same placement flags";
-  } else if (const auto value = figure->counter(trial.kind.counter)) {
-    trial.attempts.push_back(*value / trial.kind.divisor);
+  } else if (const auto value = trial.kind.metric.of(*figure)) {
+    trial.attempts.push_back(*value);
   } else {
     trial.problem = "failed: " + figure->error.value_or("it has no figure");
   }
 }
 
 /// A slow figure is measured again in a new process, so that a hiccup does not drain a node.
-void measure(const Invocation& suite, int attempts, std::vector<Trial>& trials, Json& context) {
+void measure(const Invocation& invocation, int attempts, std::vector<Trial>& trials,
+             Json& context) {
   for (int number = 1; number <= attempts && std::ranges::any_of(trials, &Trial::is_slow);
        ++number) {
-    show_progress(fmt::format("{}, attempt {}", suite.name, number));
-    const Attempt done = attempt(suite, filter_for(trials), context);
+    show_progress(fmt::format("{}, attempt {}", invocation.suite->name, number));
+    const Attempt done = attempt(invocation, filter_for(trials), context);
     for (Trial& trial : trials) {
       if (trial.is_slow()) record(done, trial);
     }
@@ -131,7 +131,7 @@ void measure(const Invocation& suite, int attempts, std::vector<Trial>& trials, 
 }
 
 void add_trials(Page& page, const std::vector<Trial>& trials) {
-  Cells rows{{"", "baseline", "limit", "here", "", ""}};
+  std::vector<Cells> rows{{"", "baseline", "limit", "here", "", ""}};
   std::vector<std::string> problems;
   for (const Trial& trial : trials) {
     std::vector<std::string> values(trial.attempts.size());
@@ -139,11 +139,11 @@ void add_trials(Page& page, const std::vector<Trial>& trials) {
     const char* fault = trial.is_slow() ? "SLOW" : "FAILED";
     rows.push_back({trial.kind.title, format_number(trial.baseline.value),
                     format_number(trial.limit), fmt::format("{}", fmt::join(values, ", ")),
-                    trial.kind.unit, trial.passed() ? "ok" : fault});
+                    trial.kind.metric.unit, trial.passed() ? "ok" : fault});
     if (!trial.problem.empty())
       problems.push_back(trial.baseline.source.text() + ": " + trial.problem);
   }
-  page.add_table(rows, "lrrrll");
+  page.add_table({"lrrrll", rows});
   page.add_list(problems);
 }
 
@@ -198,13 +198,14 @@ int check(CheckOptions options) {
   Json context{{"nodebench", {{"launch", node.at("launch")}}}};
   std::vector<Trial> all;
   std::vector<std::string> unchecked;
-  for (const Invocation& suite : plan_round(options.run, node)) {
-    std::vector<Trial> trials = trials_of(suite, baseline, options.threshold);
-    if (!trials.empty() && suite.skip) {
-      unchecked.push_back(fmt::format("{} was not checked: {}", suite.name, *suite.skip));
+  for (const Invocation& invocation : plan_round(options.run, node)) {
+    std::vector<Trial> trials = trials_of(invocation, baseline, options.threshold);
+    if (!trials.empty() && invocation.skip) {
+      unchecked.push_back(
+          fmt::format("{} was not checked: {}", invocation.suite->name, *invocation.skip));
       continue;
     }
-    measure(suite, options.attempts, trials, context);
+    measure(invocation, options.attempts, trials, context);
     all.insert(all.end(), trials.begin(), trials.end());
   }
   if (all.empty()) {

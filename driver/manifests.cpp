@@ -1,8 +1,26 @@
 #include "driver/manifests.hpp"
+
+#include "cache/manifest.hpp"
+#include "gpu/manifest.hpp"
 #include "import/read.hpp"
+#include "interconnect/manifest.hpp"
+#include "membw/manifest.hpp"
+#include "stencil/manifest.hpp"
 
 namespace nodebench::driver {
 
-Loader the_loader() { return {read_result}; }
+const Manifests& manifests() {
+  static const Manifests all{
+      membw::manifest(),        //
+      cache::manifest(),        //
+      stencil::manifest(),      //
+      gpu::manifest(),          //
+      stencil::gpu_manifest(),  //
+      interconnect::manifest(),
+  };
+  return all;
+}
+
+Loader the_loader() { return {read_result, &manifests()}; }
 
 }  // namespace nodebench::driver

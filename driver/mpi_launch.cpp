@@ -24,14 +24,17 @@ int ranks_for(Preset preset, const Json& node) {
   return std::min(cores, 2 * std::max(last_caches, nodes));
 }
 
-std::optional<std::string> obstacle(const Json& node, const std::string& mpiexec, int ranks) {
+std::optional<std::string> obstacle(const Json& node, const std::string& program, int ranks) {
+  const std::string mpiexec = NODEBENCH_MPIEXEC;
   if (const Json& launcher = node.at("launch").at("launcher"); launcher.is_string()) {
-    return fmt::format("{0} started this run, and launchers do not nest; run `{0} -n N mpi_bench`",
-                       launcher.get<std::string>());
+    return fmt::format("{0} started this run, and launchers do not nest; run `{0} -n N {1}`",
+                       launcher.get<std::string>(), program);
   }
-  if (mpiexec.ends_with("srun")) return "this MPI starts only by srun; run `srun -n N mpi_bench`";
+  if (mpiexec.ends_with("srun"))
+    return fmt::format("this MPI starts only by srun; run `srun -n N {}`", program);
   if (access(mpiexec.c_str(), X_OK) != 0) {
-    return "the launcher of the MPI that it was built with is missing; run `mpirun -n N mpi_bench`";
+    return fmt::format(
+        "the launcher of the MPI that it was built with is missing; run `mpirun -n N {}`", program);
   }
   if (ranks < 2) return "it needs two cores, and this run has one thread";
   return {};
@@ -51,14 +54,9 @@ std::vector<std::string> mpi_launcher(int ranks) {
   return words;
 }
 
-Invocation mpi_invocation(Preset preset, const Json& node) {
-  const std::string mpiexec = NODEBENCH_MPIEXEC;
-  constexpr std::array arguments{
-      "--benchmark_filter=^mpi/(latency|bandwidth)/ --benchmark_min_time=0.002", "",
-      "--min 0 --points-per-octave 2"};
-  const int ranks = ranks_for(preset, node);
-  return {"mpi_bench", split(arguments[static_cast<std::size_t>(preset)], " "), ranks,
-          obstacle(node, mpiexec, ranks)};
+void use_mpi(Invocation& invocation, Preset preset, const Json& node) {
+  invocation.ranks = ranks_for(preset, node);
+  invocation.skip = obstacle(node, invocation.suite->program, invocation.ranks);
 }
 
 }  // namespace nodebench::driver

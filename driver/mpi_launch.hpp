@@ -1,12 +1,11 @@
 #pragma once
-
-#include "driver/suites.hpp"
+#include "driver/round.hpp"
 
 namespace nodebench::driver {
 
-/// mpi_bench on this node alone, under the launcher of the MPI that it was built with. It is
-/// skipped if a launcher started us, if that launcher is missing, or with only one core.
-Invocation mpi_invocation(Preset preset, const Json& node);
+/// Has a suite start on this node alone, under the launcher of the MPI that it was built with. It
+/// is skipped if a launcher started us, if that launcher is missing, or with only one core.
+void use_mpi(Invocation& invocation, Preset preset, const Json& node);
 
 /// The words that start so many ranks on this host.
 std::vector<std::string> mpi_launcher(int ranks);

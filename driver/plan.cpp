@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/error.hpp"
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "driver/round.hpp"
@@ -33,7 +34,7 @@ int distances_in(const Json& machine) {
 
 /// One round of a suite, with its `cases`, its `estimated_seconds` and why it would `skip`.
 Json plan_suite(Invocation invocation, const Json& node) {
-  Json plan{{"name", invocation.name},
+  Json plan{{"name", invocation.suite->name},
             {"estimated_seconds", 0},
             {"skip", nullptr},
             {"cases", Json::array()}};
@@ -63,9 +64,10 @@ Json plan_suite(Invocation invocation, const Json& node) {
   return plan;
 }
 
-std::vector<std::string> table_line(const Json& plan) {
+Cells table_line(const Json& plan) {
+  const std::string name = plan.at("name");
   if (!plan.at("skip").is_null()) {
-    return {plan.at("name"), "", "", "", "skipped: " + plan.at("skip").get<std::string>()};
+    return {name, "", "", "", "skipped: " + plan.at("skip").get<std::string>()};
   }
   int cases = 0;
   std::uint64_t footprint = 0;
@@ -74,7 +76,7 @@ std::vector<std::string> table_line(const Json& plan) {
     ++cases;
     footprint = std::max(footprint, c.at("footprint_bytes").get<std::uint64_t>());
   }
-  return {plan.at("name"), std::to_string(cases), format_bytes(footprint),
+  return {name, std::to_string(cases), format_bytes(footprint),
           format_number(plan.at("estimated_seconds"))};
 }
 
@@ -84,7 +86,7 @@ int print_plan(const RunOptions& options) {
   const Json node = describe_node(options);
   Json suites = Json::array();
   Json cases = Json::array();
-  std::vector<std::vector<std::string>> lines{{"suite", "cases", "largest footprint", "s a round"}};
+  std::vector<Cells> lines{{"suite", "cases", "largest footprint", "s a round"}};
   double seconds = 0;
   for (const Invocation& invocation : plan_round(options, node)) {
     Json plan = plan_suite(invocation, node);
@@ -100,7 +102,7 @@ int print_plan(const RunOptions& options) {
                                 {"suites", suites},
                                 {"cases", cases}}));
   } else {
-    fmt::print("{}Estimated duration: {:.0f} s for {} round{}\n", format_columns(lines, "lrrrl"),
+    fmt::print("{}Estimated duration: {:.0f} s for {} round{}\n", format_table({"lrrrl", lines}),
                std::ceil(seconds), options.round_count(), options.round_count() == 1 ? "" : "s");
   }
   return 0;

@@ -11,6 +11,7 @@
 #include "common/flags.hpp"
 #include "common/signals.hpp"
 #include "common/text.hpp"
+#include "driver/manifests.hpp"
 #include "driver/mpi_launch.hpp"
 #include "driver/process.hpp"
 #include "driver/scratch.hpp"
@@ -18,24 +19,23 @@
 namespace nodebench::driver {
 namespace {
 
-using Words = std::vector<std::string>;
-
-Words joined(std::initializer_list<Words> parts) {
-  Words all;
-  for (const Words& part : parts) all.insert(all.end(), part.begin(), part.end());
+Names joined(std::initializer_list<Names> parts) {
+  Names all;
+  for (const Names& part : parts) all.insert(all.end(), part.begin(), part.end());
   return all;
 }
 
-void keep_chosen(std::vector<Invocation>& all, const Words& wanted) {
-  Words names;
-  for (const Invocation& invocation : all) {
-    if (std::ranges::count(names, invocation.name) == 0) names.push_back(invocation.name);
-  }
-  Words chosen;
+/// In the order of the manifests; all of them if none is wanted.
+std::vector<Invocation> chosen_suites(const Names& wanted) {
+  Names names;
+  for (const Manifest& suite : manifests()) names.push_back(suite.name);
+  Names chosen;
   for (const std::string& name : wanted) chosen.push_back(names[find_choice(name, names)]);
-  std::erase_if(all, [&](const Invocation& invocation) {
-    return !chosen.empty() && std::ranges::count(chosen, invocation.name) == 0;
-  });
+  std::vector<Invocation> all;
+  for (const Manifest& suite : manifests()) {
+    if (chosen.empty() || std::ranges::count(chosen, suite.name) > 0) all.push_back({&suite});
+  }
+  return all;
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ std::string last_words(const std::filesystem::path& errors) {
                      trim(text.substr(error == std::string::npos ? 0 : error + mark.size())));
 }
 
-Json ask(const Words& command, bool alone) {
+Json ask(const Names& command, bool alone) {
   Outcome outcome;
   {
     const Scratch scratch;
@@ -70,26 +70,30 @@ Json describe_node(const RunOptions& options) {
 }
 
 std::vector<Invocation> plan_round(const RunOptions& options, const Json& node) {
-  std::vector<Invocation> all = invocations(options.preset, node);
-  keep_chosen(all, options.suites);
+  std::vector<Invocation> all = chosen_suites(options.suites);
   const std::string max_memory = "--max-memory=" + node.at("launch").at("max_memory_bytes").dump();
   for (Invocation& invocation : all) {
-    if (!std::filesystem::exists(program_path(invocation.program))) {
+    if (invocation.suite->uses_mpi) use_mpi(invocation, options.preset, node);
+    if (!std::filesystem::exists(program_path(invocation.suite->program))) {
       invocation.skip = "it was not built";
     }
-    Words placement = options.placement;
+    Names placement = options.placement;
     if (invocation.ranks > 0) {  // it has a rank in place of each thread
       std::erase_if(placement, [](const auto& word) { return word.starts_with("--threads="); });
     }
-    invocation.arguments =
-        joined({invocation.arguments, placement, options.marks, options.measuring, {max_memory}});
+    invocation.arguments = joined({{"--preset=" + to_string(options.preset)},
+                                   invocation.suite->arguments,
+                                   placement,
+                                   options.marks,
+                                   options.measuring,
+                                   {max_memory}});
   }
   return all;
 }
 
-Words command_of(const Invocation& invocation, const Words& more_arguments) {
-  return joined({invocation.ranks > 0 ? mpi_launcher(invocation.ranks) : Words{},
-                 {program_path(invocation.program)},
+Names command_of(const Invocation& invocation, const Names& more_arguments) {
+  return joined({invocation.ranks > 0 ? mpi_launcher(invocation.ranks) : Names{},
+                 {program_path(invocation.suite->program)},
                  invocation.arguments,
                  more_arguments});
 }

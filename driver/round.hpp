@@ -6,8 +6,17 @@
 
 #include "common/json.hpp"
 #include "driver/run.hpp"
+#include "results/manifest.hpp"
 
 namespace nodebench::driver {
+
+/// One process of a round.
+struct Invocation {
+  const Manifest* suite;
+  Names arguments{};
+  int ranks = 0;  ///< if an MPI launcher starts it
+  std::optional<std::string> skip{};
+};
 
 /// What a process said on stderr, from its first error on if it names one.
 std::string last_words(const std::filesystem::path& errors);

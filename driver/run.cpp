@@ -10,6 +10,7 @@
 #include "common/output_file.hpp"
 #include "common/progress.hpp"
 #include "common/signals.hpp"
+#include "driver/manifests.hpp"
 #include "driver/merge.hpp"
 #include "driver/process.hpp"
 #include "driver/round.hpp"
@@ -60,7 +61,7 @@ class Run {
     for (int round = 1; round <= rounds; ++round) {
       for (Invocation& invocation : round_plan) {
         if (invocation.skip || outcome_.interruption != 0) continue;
-        show_progress(fmt::format("round {}/{}: {}", round, rounds, invocation.program));
+        show_progress(fmt::format("round {}/{}: {}", round, rounds, invocation.suite->program));
         run_suite(invocation, round);
         checkpoint(merged_);
       }
@@ -94,7 +95,7 @@ class Run {
     std::vector<Invocation> all = plan_round(options_, node_);
     for (const Invocation& invocation : all) {
       if (!invocation.skip) continue;
-      merged_.note("skipped", {{"name", invocation.name}, {"reason", *invocation.skip}});
+      merged_.note("skipped", {{"name", invocation.suite->name}, {"reason", *invocation.skip}});
     }
     return all;
   }
@@ -124,7 +125,7 @@ class Run {
     outcome_.status = 1;
     const std::string words = last_words(scratch_ / "stderr");
     const std::string message =
-        fmt::format("{} ended with {}, so cases are missing{}{}", invocation.program,
+        fmt::format("{} ended with {}, so cases are missing{}{}", invocation.suite->program,
                     status_text(outcome), words.empty() ? "" : ": ", words);
     merged_.note("warnings", {{"code", "suite_failed"}, {"message", message}});
   }
@@ -133,11 +134,13 @@ class Run {
     if (!merged.started() || (file_.existed() && !merged.measured())) return false;
     Json& ours = merged.context["nodebench"];
     const std::vector<Figure> figures = summarise(merged.rows);
-    ours["headlines"] = describe_headlines(headlines(figures, ours.at("machine")));
+    ours["headlines"] = describe_headlines(headlines(figures, ours, headline_kinds(manifests())));
     for (const Figure& figure : figures) {
       if (figure.error) merged.note("failed", figure.name.text());
     }
-    store_cache_levels(figures, ours);
+    for (const Manifest& suite : manifests()) {
+      if (suite.store) suite.store(figures, ours);
+    }
     file_.save(format_json(merged.context, merged.rows));
     return true;
   }
@@ -154,7 +157,8 @@ class Run {
   void conclude() {
     const Json& machine = merged_.context["nodebench"].at("machine");
     for (const auto& warnings :
-         {memory_system(summarise(merged_.rows), machine).warnings, explain_noise(merged_.rows)}) {
+         {insights_of(summarise(merged_.rows), machine, manifests()).warnings,
+          explain_noise(merged_.rows)}) {
       for (const Json& warning : describe_warnings(warnings)) merged_.note("warnings", warning);
     }
   }
@@ -176,7 +180,7 @@ class Run {
     // The screens of many tasks would be mixed up, and unreadable.
     const bool one_of_many = current_task().count > 1;
     const auto format = one_of_many ? format_summary_line : format_summary;
-    std::fputs(format(merged_.context, summarise(merged_.rows)).c_str(), stdout);
+    std::fputs(format(merged_.context, summarise(merged_.rows), manifests()).c_str(), stdout);
     std::fflush(stdout);
     if (save(merged_) && !one_of_many) fmt::print(stderr, "Saved {}\n", path_);
   }

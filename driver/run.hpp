@@ -3,8 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "driver/suites.hpp"
+#include "results/preset.hpp"
 
 namespace nodebench::driver {
 
@@ -21,7 +20,7 @@ struct RunOptions {
   std::optional<std::string> topology{};
   bool json = false;  ///< print the plan so
 
-  int round_count() const { return rounds.value_or(rounds_of(preset)); }
+  int round_count() const { return rounds.value_or(by_preset(preset, 3, 5, 7)); }
 };
 
 /// `nodebench run`: returns the exit status.

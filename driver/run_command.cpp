@@ -50,10 +50,7 @@ Command run_command(RunOptions& options) {
   return {
       "run",
       "Characterise this node: run the suites in rounds, save one file and print a summary.",
-      {value_flag(
-           "--preset", "quick|standard|full", "Default quick", options.preset,
-           one_of<Preset>(
-               {{"quick", Preset::quick}, {"standard", Preset::standard}, {"full", Preset::full}})),
+      {value_flag("--preset", "quick|standard|full", "Default quick", options.preset, parse_preset),
        value_flag("-o,--out", "FILE", "Default runs/HOST-TIME.json; %h is the host, %r the task",
                   options.out, parse_text),
        value_flag("--rounds", "N", "Default 3, 5 or 7, by preset", options.rounds,

@@ -32,11 +32,12 @@ int show(const std::string& path, bool all) {
   };
   try {
     const std::vector<Figure>& figures = operand.figures;
-    const std::string summary = format_summary(*operand.context, figures);
+    const std::string summary = format_summary(*operand.context, figures, manifests());
     // The summary of an imported file lists every case already.
     if (all && !operand.context->at("nodebench").contains("imported")) {
       const Json machine = operand.context->at("nodebench").value("machine", Json());
-      fmt::print("{}\n{}", format_figures(figures), memory_system(figures, machine).details);
+      fmt::print("{}\n{}", format_figures(figures),
+                 insights_of(figures, machine, manifests()).details);
     }
     fmt::print("{}", summary);
   } catch (const Json::exception& error) {

@@ -1,3 +1,4 @@
+nodebench_manifest()
 if(NOT NODEBENCH_HAVE_CUDA)
   nodebench_suite(gpu_bench no_cuda.cpp)
   return()

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "harness/cuda/link.hpp"
@@ -32,16 +33,16 @@ class Matrix {
   }
 
   std::string format() const {
-    std::vector<std::vector<std::string>> lines{{""}};
+    std::vector<Cells> lines{{""}};
     lines[0].insert(lines[0].end(), columns_.begin(), columns_.end());
     for (const std::string& row : rows_) {
-      std::vector<std::string>& line = lines.emplace_back(1, row);
+      Cells& line = lines.emplace_back(1, row);
       for (const std::string& column : columns_) {
         const auto cell = cells_.find({row, column});
         line.push_back(cell == cells_.end() ? "-" : cell->second);
       }
     }
-    return format_columns(lines, "l" + std::string(columns_.size(), 'r'));
+    return format_table({"l" + std::string(columns_.size(), 'r'), lines});
   }
 
  private:

@@ -16,7 +16,7 @@ struct Options {
   std::optional<std::uint64_t> max{};
   std::optional<int> points_per_octave{};
   std::optional<std::uint64_t> size{};
-  std::vector<Type> types{Type::f64};
+  std::vector<Type> types{};  ///< none: the preset's, or f64
   std::optional<IdSet> devices{};
   bool numa_matrix = false;
 

@@ -9,7 +9,7 @@
 namespace nodebench::gpu {
 
 /// The plan for the GPUs that CUDA finds, or that another machine's topology lists.
-Plan plan(const Options& options, const Setup& setup);
+Plan plan(const Options& asked, const Setup& setup);
 
 inline Plan plan_without_gpu(std::string reason) {
   return {.cases = {{.name = CaseName("gpu/all"), .skip = std::move(reason)}}, .filterable = false};

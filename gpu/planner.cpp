@@ -79,11 +79,35 @@ void warn_of_conditions(const cuda::Device& device, const Setup& setup, Plan& pl
   }
 }
 
+Options with_preset(Options options, std::optional<Preset> preset) {
+  if (preset == Preset::full) {
+    if (options.types.empty()) options.types = {Type::f64, Type::f32};
+    options.points_per_octave = options.points_per_octave.value_or(2);
+    options.numa_matrix = true;
+  }
+  if (options.types.empty()) options.types = {Type::f64};
+  return options;
+}
+
+void keep_quick_cases(Planner& planner) {
+  const std::string first = fmt::format("device:{}", planner.devices.front().index);
+  const std::vector<Selector> quick{
+      {"gpu/triad"},
+      {"gpu/flops"},
+      {"gpu/c2c/triad"},
+      {"gpu", {"memory:pinned", "engine:copy", fmt::format("bytes:{}", planner.one_size())}},
+      {"gpu/peer/write", {"engine:copy", "access:on", "ways:1", first}}};
+  std::erase_if(planner.plan.cases, [&](const Case& c) { return !any_selects(quick, c.name); });
+  // Shorter cases would end before the GPU's power sensor has followed them.
+  planner.plan.min_time = 0.1;
+}
+
 Plan& add_cases(Planner& planner) {
   plan_device(planner);
   plan_host_link(planner);
   plan_c2c(planner);
   plan_peers(planner);
+  if (planner.setup.preset == Preset::quick) keep_quick_cases(planner);
   return planner.plan;
 }
 
@@ -169,7 +193,8 @@ void Planner::skip(CaseName name, std::string reason) {
   plan.cases.push_back({.name = std::move(name), .skip = std::move(reason)});
 }
 
-Plan plan(const Options& options, const Setup& setup) {
+Plan plan(const Options& asked, const Setup& setup) {
+  const Options options = with_preset(asked, setup.preset);
   const cuda::Gpus gpus = cuda::find_gpus(setup.topology);
   if (gpus.devices.empty() && setup.only_names) {
     return {.cases = cases_without_gpu(options, setup)};

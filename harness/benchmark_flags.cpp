@@ -93,11 +93,17 @@ Flags measuring_flags(BenchmarkOptions& options) {
       value_flag("--benchmark_filter", "REGEX", "Only cases that match; -REGEX for the others",
                  options.filter, any_text),
       switch_flag("--benchmark_list_tests", "Print the names of the cases", options.list),
-      value_flag("--benchmark_repetitions", "N", "Default 5", effort.repetitions,
-                 integer_in(1, 100000)),
+      {"--benchmark_repetitions", "N", "Default 5", 1,
+       [&options](const auto& values) {
+         options.effort.repetitions = integer_in(1, 100000)(values[0]);
+         options.has_repetitions = true;
+       }},
       {"--benchmark_min_time", "SECONDS|Nx",
        fmt::format("Of each repetition, or exactly N iterations; default {}s", effort.min_time), 1,
-       [&effort](const auto& values) { set_min_time(values[0], effort); }},
+       [&options](const auto& values) {
+         set_min_time(values[0], options.effort);
+         options.has_min_time = true;
+       }},
       value_flag("--benchmark_min_warmup_time", "SECONDS", "Run each case so long before timing it",
                  effort.warm_up_seconds, parse_seconds_or_zero),
       switch_flag("--benchmark_dry_run", "One iteration of each case, to see that it runs",
@@ -166,6 +172,13 @@ void apply_benchmark_variables(const Flags& flags, World& world) {
       throw UsageError(fmt::format("{}: {}", name, error.what()));
     }
   }
+}
+
+void take_defaults(BenchmarkOptions& options, std::optional<Preset> preset,
+                   std::optional<double> min_time) {
+  // Rounds give most of the samples; a few repetitions in each keep one hiccup out of the median.
+  if (preset && !options.has_repetitions) options.effort.repetitions = by_preset(*preset, 2, 3, 3);
+  if (min_time && !options.has_min_time) options.effort.min_time = *min_time;
 }
 
 }  // namespace nodebench

@@ -8,6 +8,7 @@
 #include "common/flags.hpp"
 #include "harness/measure.hpp"
 #include "harness/world.hpp"
+#include "results/preset.hpp"
 #include "results/time_unit.hpp"
 #include "topo/perf_events.hpp"
 
@@ -22,6 +23,8 @@ struct BenchmarkOptions {
   bool list = false;
   std::string filter{};  ///< empty: all
   Effort effort{};
+  bool has_repetitions = false;  ///< from a flag or a variable
+  bool has_min_time = false;
   bool interleave = false;
   bool report_aggregates_only = false;
   bool display_aggregates_only = false;
@@ -40,5 +43,9 @@ Flags benchmark_flags(BenchmarkOptions& options, const std::string& repetitions_
 /// Sets each --benchmark_x that has a variable BENCHMARK_X. Collective: every rank takes the first
 /// one's variables, since mpirun passes none to other hosts. Throws UsageError.
 void apply_benchmark_variables(const Flags& flags, World& world);
+
+/// Sets what the user left open as the preset and the suite's plan have it.
+void take_defaults(BenchmarkOptions& options, std::optional<Preset> preset,
+                   std::optional<double> min_time);
 
 }  // namespace nodebench

@@ -32,6 +32,7 @@ Json make_context(const std::vector<std::string>& command, const Options& option
   // Files get published, so they do not say where the program is installed.
   const std::string executable = std::filesystem::path(command.front()).filename();
   ours["command"][0] = executable;
+  if (setup.preset) ours["preset"] = to_string(*setup.preset);
   ours.update(describe_setup(setup));
 
   const benchmark::CPUInfo& cpu = benchmark::CPUInfo::Get();

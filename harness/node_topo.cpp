@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "harness/context.hpp"
@@ -39,14 +40,14 @@ std::string format_value(const std::string& key, const Json& value) {
 }
 
 std::string format_section(const std::string& title, const Json& section) {
-  std::vector<std::vector<std::string>> lines;
+  std::vector<Cells> lines;
   for (const auto& [key, value] : section.items()) {
     const bool several = value.is_array() && (value.empty() || value.front().is_object());
     for (const Json& item : several ? value : Json::array({value})) {
       lines.push_back({"  " + key, format_value(key, item)});
     }
   }
-  return lines.empty() ? "" : title + '\n' + format_columns(lines, "ll");
+  return lines.empty() ? "" : title + '\n' + format_table({"ll", lines});
 }
 
 int node_topo(int argc, const char* const* argv) {

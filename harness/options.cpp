@@ -28,7 +28,9 @@ Flags suite_flags(Options& options, const std::string& repetitions_alias) {
   Flags flags = setup_flags(options);
   flags.insert(
       flags.end(),
-      {switch_flag("--plan", "Print cases, CPUs, memory, skips and duration; measure nothing",
+      {value_flag("--preset", "quick|standard|full", "The cases that `nodebench run` takes",
+                  options.preset, parse_preset),
+       switch_flag("--plan", "Print cases, CPUs, memory, skips and duration; measure nothing",
                    options.plan),
        value_flag("--skip", "REGEX", "Record the cases that match as skipped", options.skip,
                   parse_text),
@@ -49,6 +51,7 @@ Setup discover_setup(const Options& options, World& world) {
     if (topology.live()) available = available_memory();
   });
   Setup setup = make_setup(std::move(topology), std::move(launch), options.setup, available, world);
+  setup.preset = options.preset;
   setup.only_names = options.benchmark.list;
   return setup;
 }

@@ -14,6 +14,7 @@ namespace nodebench {
 struct Options {
   SetupOptions setup{};
   std::optional<std::string> topology_file{};
+  std::optional<Preset> preset{};
   bool plan = false;
   bool counters = false;
   std::string skip{};  ///< empty: none

@@ -8,6 +8,7 @@
 #include <regex>
 #include <set>
 
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "harness/estimate.hpp"
@@ -101,8 +102,7 @@ void settle_plan(Plan& plan, const Setup& setup, const Options& options) {
 std::string format_plan(const std::vector<Case>& cases, const BenchmarkOptions& options) {
   if (options.format == Format::csv) throw UsageError("--plan prints console or json, not csv");
   Json planned = Json::array();
-  std::vector<std::vector<std::string>> lines{
-      {"case", "threads", "CPUs", "memory nodes", "footprint"}};
+  std::vector<Cells> lines{{"case", "threads", "CPUs", "memory nodes", "footprint"}};
   double total = 0;
   for (const Case& c : cases) {
     const double seconds = estimate_seconds(c, options.effort);
@@ -121,7 +121,7 @@ std::string format_plan(const std::vector<Case>& cases, const BenchmarkOptions& 
   if (options.format == Format::json) {
     return to_text({{"estimated_seconds", total}, {"cases", planned}}) + '\n';
   }
-  return format_columns(lines, "lrllrl") +
+  return format_table({"lrllrl", lines}) +
          fmt::format("Estimated duration: {:.0f} s\n", std::ceil(total));
 }
 

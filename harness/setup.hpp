@@ -8,6 +8,7 @@
 #include "harness/isa.hpp"
 #include "harness/world.hpp"
 #include "results/case_name.hpp"
+#include "results/preset.hpp"
 #include "topo/placement.hpp"
 
 namespace nodebench {
@@ -36,6 +37,7 @@ struct Setup {
   std::vector<RankPlace> ranks{};
   World* world = nullptr;
   std::vector<Warning> warnings{};
+  std::optional<Preset> preset{};
   bool only_names = false;  ///< the cases will be listed, and no more
 
   /// What those of `options` that are not at their default, and --isa, add to a case name.

@@ -12,7 +12,6 @@
 #include "harness/report.hpp"
 #include "harness/schedule.hpp"
 #include "harness/signal_watch.hpp"
-#include "results/insights.hpp"
 
 namespace nodebench {
 namespace {
@@ -65,6 +64,7 @@ int run(const Suite& suite, int argc, const char* const* argv, World& world, Sig
   }
   Plan plan = suite.plan(setup);
   settle_plan(plan, setup, options);
+  take_defaults(options.benchmark, setup.preset, plan.min_time);
   if (only_planning) {
     if (world.rank() == 0) print_plan(program, plan, options.benchmark);
     return 0;
@@ -105,9 +105,9 @@ int run(const Suite& suite, int argc, const char* const* argv, World& world, Sig
 
 }  // namespace
 
-Conclusion conclude(const std::vector<Figure>& figures, Json& context) {
-  store_cache_levels(figures, context);
-  const Insight insight = memory_system(figures, context.at("machine"));
+Conclusion conclude(const Manifest& manifest, const Figures& figures, Json& context) {
+  if (manifest.store) manifest.store(figures, context);
+  const Insight insight = insights_of(figures, context.at("machine"), {manifest});
   return {.text = insight.summary.empty() ? "" : '\n' + insight.details + insight.summary,
           .warnings = insight.warnings};
 }

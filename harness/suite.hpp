@@ -9,6 +9,7 @@
 #include "common/json.hpp"
 #include "harness/case.hpp"
 #include "harness/setup.hpp"
+#include "results/manifest.hpp"
 
 namespace nodebench {
 
@@ -19,7 +20,8 @@ struct Conclusion {
   std::vector<Warning> warnings{};
 };
 
-Conclusion conclude(const std::vector<Figure>& figures, Json& context);
+/// What a manifest's insights say. `context` is context.nodebench.
+Conclusion conclude(const Manifest& manifest, const Figures& figures, Json& context);
 
 /// With several ranks, each must plan the same names in the same order. A case that any of them
 /// skips is skipped by all.
@@ -28,6 +30,7 @@ struct Plan {
   std::vector<Warning> warnings{};
   /// False if the cases only say why the suite cannot measure, which no filter may hide.
   bool filterable = true;
+  std::optional<double> min_time{};  ///< the preset's, in place of Suite::min_time
 
   // The hooks are optional. The first two run on rank 0 alone, and may add to context.nodebench.
 

@@ -1,3 +1,4 @@
+nodebench_manifest()
 if(NOT NODEBENCH_HAS_MPI)
   return()
 endif()

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "harness/mpi/library.hpp"
@@ -55,7 +56,7 @@ Json describe_model(const std::string& name, const CurveModel& model) {
           {"jumps", jumps}};
 }
 
-std::vector<std::string> format_model(const std::string& name, const CurveModel& model) {
+Cells format_model(const std::string& name, const CurveModel& model) {
   std::vector<std::string> jumps;
   jumps.reserve(model.jumps.size());
   for (const Jump& jump : model.jumps) jumps.push_back(format_bytes(jump.to_bytes));
@@ -137,15 +138,14 @@ std::string format_provenance(const Json& context) {
 
 Conclusion conclude_curves(const Bench& bench, const std::vector<Figure>& figures, Json& context) {
   Json& described = context["mpi"]["curves"] = Json::array();
-  std::vector<std::vector<std::string>> lines{
-      {"curve", "start-up", "peak GB/s", "half of it at", "jumps at"}};
+  std::vector<Cells> lines{{"curve", "start-up", "peak GB/s", "half of it at", "jumps at"}};
   for (const Curve& curve : curves_of(figures)) {
     const CurveModel model = model_curve(curve.points);
     described.push_back(describe_model(curve.name, model));
     lines.push_back(format_model(curve.name, model));
   }
   Conclusion conclusion;
-  if (lines.size() > 1) conclusion.text = format_columns(lines, "lrrrl");
+  if (lines.size() > 1) conclusion.text = format_table({"lrrrl", lines});
   for (const auto& warning : {warn_of_tcp(bench, figures), warn_of_disturbance(figures)}) {
     if (warning) conclusion.warnings.push_back(*warning);
   }

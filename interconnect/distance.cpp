@@ -1,4 +1,5 @@
 #include "interconnect/distance.hpp"
+#include "results/rank_distance.hpp"
 
 #include <algorithm>
 #include <array>
@@ -33,7 +34,7 @@ std::optional<Pair> find_pair(const std::vector<Location>& ranks, std::size_t sh
 }  // namespace
 
 std::string to_string(Distance distance) {
-  return std::array{"l3", "numa", "socket", "node", "network"}[static_cast<std::size_t>(distance)];
+  return std::string(rank_distances[static_cast<std::size_t>(distance)]);
 }
 
 Location locate(int host, const Topology& topology, const IdSet& cpus) {

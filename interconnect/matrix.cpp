@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "results/statistics.hpp"
 
@@ -21,14 +22,14 @@ template <class Formatter>
 std::string format_grid(const std::vector<Host>& hosts, const std::vector<Link>& links,
                         Formatter format) {
   if (hosts.size() > 16) return "";
-  std::vector lines(hosts.size() + 1, std::vector<std::string>(hosts.size() + 1, "-"));
+  std::vector lines(hosts.size() + 1, Cells(hosts.size() + 1, "-"));
   lines[0][0] = "";
   for (std::size_t i = 0; i < hosts.size(); ++i) lines[0][i + 1] = lines[i + 1][0] = hosts[i].name;
   for (const auto& [pair, seconds] : links) {
     lines[pair.first + 1][pair.second + 1] = lines[pair.second + 1][pair.first + 1] =
         format(seconds);
   }
-  return format_columns(lines, "l" + std::string(hosts.size(), 'r'));
+  return format_table({"l" + std::string(hosts.size(), 'r'), lines});
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace nodebench::interconnect {
 struct Options {
   std::optional<std::uint64_t> min{};
   std::optional<std::uint64_t> max{};
-  int points_per_octave = 1;
+  std::optional<int> points_per_octave{};
   bool rotate = false;
   bool on_device = false;
   std::optional<bool> cuda_aware{};

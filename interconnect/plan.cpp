@@ -116,6 +116,8 @@ std::vector<Case> curve_cases(const Options& options, const std::shared_ptr<cons
   for (const auto& patterns : {point_to_point_patterns(), one_sided_patterns(),
                                std::vector{overlap_pattern()}, collective_patterns()}) {
     for (const Pattern& pattern : patterns) {
+      const bool is_quick = pattern.name == "latency" || pattern.name == "bandwidth";
+      if (bench->setup.preset == Preset::quick && !is_quick) continue;
       if (pattern.scope == Pattern::Scope::pair) {
         for (const Arena& pair : pairs) add_curve(cases, bench, pattern, pair, sizes);
       } else if (!options.pair) {
@@ -130,12 +132,15 @@ std::vector<Case> curve_cases(const Options& options, const std::shared_ptr<cons
 }  // namespace
 
 Plan plan(const Options& options, const Setup& setup, Watchdog& watchdog) {
+  const bool is_full = setup.preset == Preset::full;
   const std::vector<std::uint64_t> sizes =
-      octave_grid(options.smallest(), options.largest(), options.points_per_octave);
+      octave_grid(is_full ? options.min.value_or(0) : options.smallest(), options.largest(),
+                  options.points_per_octave.value_or(is_full ? 2 : 1));
   check(options, setup);
   const std::shared_ptr<const Bench> bench = make_bench(options, setup, watchdog);
 
   Plan plan;
+  if (setup.preset == Preset::quick) plan.min_time = 0.002;
   plan.warnings = bench->memory.warnings;
   if (const auto uneven = warn_of_uneven_ranks(bench->layout.hosts))
     plan.warnings.push_back(*uneven);

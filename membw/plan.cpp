@@ -9,6 +9,7 @@
 #include "kernels/latency.hpp"
 #include "kernels/stream.hpp"
 #include "membw/flops.hpp"
+#include "membw/manifest.hpp"
 
 namespace nodebench::membw {
 namespace {
@@ -29,6 +30,8 @@ class Planner {
     for (const NamedTeam& team : scoped_teams(given_or(options_.scopes, {Scope::node}), setup_)) {
       for (const Type type : types_) {
         for (const OpTraits& kernel : ops) {
+          if (setup_.preset == Preset::quick && kernel.op != Op::triad && kernel.op != Op::read)
+            continue;
           add_stream(kernel, Stores::regular, type, team);
           if (kernel.stores > 0) add_stream(kernel, Stores::streaming, type, team);
         }
@@ -160,10 +163,23 @@ class Planner {
   std::vector<Type> types_;
 };
 
+Options with_preset(Options options, Preset preset) {
+  options.scopes = given_or(options.scopes, {Scope::node, Scope::socket, Scope::core});
+  options.kernels = options.peak_flops = true;
+  if (preset == Preset::quick) return options;
+  options.thread_sweep = options.numa_matrix = options.roofline = true;
+  if (preset == Preset::standard) return options;
+  options.per_domain = true;
+  options.types = given_or(options.types, {Type::f64, Type::f32});
+  return options;
+}
+
 }  // namespace
 
-Plan plan(const Options& options, const Setup& setup) {
+Plan plan(const Options& asked, const Setup& setup) {
+  const Options options = setup.preset ? with_preset(asked, *setup.preset) : asked;
   Planner planner(options, setup);
+  if (setup.preset) planner.plan.min_time = by_preset(*setup.preset, 0.02, 0.05, 0.1);
   if (options.kernels || !(options.thread_sweep || options.numa_matrix || options.per_domain ||
                            options.peak_flops || options.roofline)) {
     planner.add_kernels();
@@ -176,7 +192,7 @@ Plan plan(const Options& options, const Setup& setup) {
   if (options.per_domain) planner.add_triads(domain_teams(setup));
   if (options.peak_flops) planner.add_peak_flops();
   if (options.roofline) planner.add_roofline();
-  planner.plan.conclude = conclude;
+  planner.plan.conclude = std::bind_front(conclude, manifest());
   return planner.plan;
 }
 

@@ -24,6 +24,6 @@ struct Options {
   bool roofline = false;
 };
 
-Plan plan(const Options& options, const Setup& setup);
+Plan plan(const Options& asked, const Setup& setup);
 
 }  // namespace nodebench::membw

@@ -1,7 +1,6 @@
 nodebench_library(nodebench_results
-  cache_chart.cpp cache_insights.cpp cache_levels.cpp case_name.cpp csv.cpp curve.cpp figure.cpp figure_table.cpp
-  headlines.cpp insights.cpp json_text.cpp memory_insights.cpp noise.cpp read.cpp result_file.cpp
-  roofline.cpp row_json.cpp statistics.cpp)
+  case_name.cpp figure.cpp figure_table.cpp headlines.cpp insights.cpp json_text.cpp manifest.cpp
+  noise.cpp read.cpp result_file.cpp roofline.cpp row_json.cpp statistics.cpp)
 target_link_libraries(nodebench_results PUBLIC nodebench_common)
 
 # The program finds the reference machines in ../share/nodebench, built or installed.

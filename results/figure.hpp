@@ -39,6 +39,8 @@ struct Figure {
   std::optional<double> counter(std::string_view key) const;
 };
 
+using Figures = std::vector<Figure>;
+
 /// The rows of each case, in the order of first appearance.
 std::vector<std::vector<Row>> group_by_case(const std::vector<Row>& rows);
 

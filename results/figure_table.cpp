@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 
@@ -82,7 +83,7 @@ std::string format_spread(double spread, int samples) {
 
 std::string format_figures(const std::vector<Figure>& figures, const TableStyle& style) {
   const std::vector<Column> columns = columns_of(figures, style);
-  std::vector<std::vector<std::string>> lines{{"case"}};
+  std::vector<Cells> lines{{"case"}};
   for (const Column& column : columns) lines[0].emplace_back(column.heading);
   lines[0].insert(lines[0].end(), {"iteration", "spread"});
 
@@ -92,7 +93,7 @@ std::string format_figures(const std::vector<Figure>& figures, const TableStyle&
       failures += printable(fmt::format("{} FAILED: {}", figure.name, *figure.error)) + '\n';
       continue;
     }
-    std::vector<std::string>& line = lines.emplace_back(1, figure.name.text());
+    Cells& line = lines.emplace_back(1, figure.name.text());
     for (const Column& column : columns) {
       const auto value = figure.counter(column.counter);
       line.push_back(value ? column.format(*value) : "");
@@ -101,7 +102,7 @@ std::string format_figures(const std::vector<Figure>& figures, const TableStyle&
     line.push_back(format_spread(figure.spread, figure.samples));
   }
   if (lines.size() == 1) return failures;
-  const std::string table = format_columns(lines, "l" + std::string(columns.size() + 2, 'r'));
+  const std::string table = format_table({"l" + std::string(columns.size() + 2, 'r'), lines});
   return (style.colour ? coloured(table) : table) +
          "Medians of the repetitions; spread is (slowest - fastest) / median. GB is 10^9 bytes.\n" +
          failures;

@@ -5,6 +5,7 @@
 
 #include "common/error.hpp"
 #include "common/json.hpp"
+#include "common/table.hpp"
 #include "results/figure.hpp"
 
 namespace nodebench {
@@ -14,26 +15,16 @@ struct Insight {
   std::string summary{};  ///< a few whole lines
   std::string details{};  ///< tables too large for the summary
   std::vector<Warning> warnings{};
+  std::string picture{};  ///< drawn in characters, for the summary of a whole run
+  Table table{};          ///< takes the place of `summary` in the report
 };
 
-// cache_insights.cpp
-Insight tlb_reach(const std::vector<Figure>& figures);
-Insight loaded_latency(const std::vector<Figure>& figures);
-Insight core_to_core(const std::vector<Figure>& figures);
-
-// memory_insights.cpp
-Insight thread_scaling(const std::vector<Figure>& figures);
-Insight numa_matrix(const std::vector<Figure>& figures);
-Insight slow_domains(const std::vector<Figure>& figures);
-
-// roofline.cpp
-Insight roofline(const std::vector<Figure>& figures);
-
-/// All of the above and the cache levels. `machine` is context.nodebench.machine.
-Insight memory_system(const std::vector<Figure>& figures, const Json& machine);
-
-/// Adds `cache_levels` to context.nodebench, if the figures show any.
-void store_cache_levels(const std::vector<Figure>& figures, Json& ours);
+struct InsightRule {
+  int position = 0;     ///< orders the insights of all the suites in the summary
+  std::string section;  ///< of the report
+  /// `machine` is context.nodebench.machine, and may be null.
+  Insight (*read)(const Figures& figures, const Json& machine) = nullptr;
+};
 
 /// A counter, over `divisor`, of `cases`, with a row for each
 /// /from: and a column for each /to:. Empty if there are none.

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "common/table.hpp"
+#include "common/text.hpp"
 #include "results/statistics.hpp"
 
 namespace nodebench {
@@ -90,6 +92,20 @@ std::string format_json(const Json& context, const std::vector<Row>& rows, const
     separator = ",\n";
   }
   return text + "\n]\n}\n";
+}
+
+std::string format_csv(const std::vector<Row>& rows, const RowStyle& style) {
+  Names columns = split(
+      "name iterations real_time cpu_time time_unit bytes_per_second items_per_second label "
+      "error_occurred error_message",
+      " ");
+  for (const Row& row : rows) {
+    for (const auto& [key, value] : row.counters) {
+      if (std::ranges::count(columns, key) == 0) columns.push_back(key);
+    }
+  }
+  columns.emplace_back("start_time");
+  return format_records(columns, benchmark_rows(rows, style));
 }
 
 Json describe_warnings(const std::vector<Warning>& warnings) {

@@ -64,7 +64,7 @@ const Figure* stencil_out_of_cache(const std::vector<Figure>& figures, const std
   return largest;
 }
 
-Insight roofline(const std::vector<Figure>& figures) {
+Insight roofline(const Figures& figures, const Json& /*machine*/) {
   Insight insight;
   for (const std::string type : {"f64", "f32"}) {
     const Roof roof = roof_of(figures, type);

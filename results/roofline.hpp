@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "results/figure.hpp"
+#include "results/insights.hpp"
 
 namespace nodebench {
 
@@ -22,5 +23,8 @@ Roof roof_of(const std::vector<Figure>& figures, const std::string& type);
 /// Only a grid that is out of cache lies under the roof of memory, so this is the largest, or null.
 const Figure* stencil_out_of_cache(const std::vector<Figure>& figures, const std::string& layout,
                                    const std::string& type);
+
+/// The roofs, and where the stencil lies under them.
+Insight roofline(const Figures& figures, const Json& machine);
 
 }  // namespace nodebench

@@ -1,3 +1,4 @@
+nodebench_manifest()
 nodebench_suite(stencil_sweep
   conclude.cpp convergence.cpp decompose.cpp layouts.cpp options.cpp plan.cpp problem.cpp
   reference.cpp scheme.cpp sizes.cpp split.cpp sweep_analysis.cpp verify.cpp workload.cpp

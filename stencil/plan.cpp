@@ -34,8 +34,11 @@ std::optional<gpu::Site> site_of(const Options& options, const Setup& setup) {
 }
 
 std::vector<Series> series_of(const Options& options, const Setup& setup, bool gpu_joins) {
-  const std::vector<Precision> precisions =
-      options.precisions.empty() ? std::vector{Precision::f32} : options.precisions;
+  std::vector<Precision> precisions = options.precisions;
+  if (precisions.empty()) {
+    precisions = {Precision::f32};
+    if (setup.preset == Preset::full) precisions.push_back(Precision::f64);
+  }
   const std::vector<Operator> operators =
       options.operators.empty() ? std::vector{Operator::step} : options.operators;
   std::vector<Series> all;
@@ -143,7 +146,13 @@ Plan make_plan(const Options& options, const Setup& setup) {
     throw UsageError("--device-mapping needs --layout gpu");
   }
   if (options.convergence) return plan_convergence(options, setup);
-  const std::vector<Extent> sizes = extents_of(options.sizes);
+  const auto sizes_on = [&](bool on_gpu) {
+    return extents_of(setup.preset
+                          ? with_preset(options.sizes, *setup.preset, setup.topology, on_gpu)
+                          : options.sizes);
+  };
+  const std::vector<Extent> cpu_sizes = sizes_on(false);
+  const std::vector<Extent> gpu_sizes = sizes_on(true);
   const std::optional<gpu::Site> found = site_of(options, setup);
   const gpu::Site site = found.value_or(gpu::Site{});
   Plan plan{.warnings = site.warnings, .describe = [describe_gpus = site.describe](Json& context) {
@@ -151,6 +160,7 @@ Plan make_plan(const Options& options, const Setup& setup) {
               if (describe_gpus) describe_gpus(context);
             }};
   for (const Series& series : series_of(options, setup, found && !uses_gpu(options))) {
+    const std::vector<Extent>& sizes = series.layout->on_gpu ? gpu_sizes : cpu_sizes;
     for (const Extent& size : sizes) {
       const Decomposition domain =
           decompose(options, size, setup.world->size(), series.layout->slow);
@@ -159,6 +169,7 @@ Plan make_plan(const Options& options, const Setup& setup) {
       plan.cases.push_back(make_case(options, series, domain, setup, site));
     }
   }
+  if (setup.preset == Preset::quick && !uses_gpu(options)) plan.min_time = 0.05;
   plan.conclude = options.gtbench_output ? conclude_as_gtbench : conclude_sweeps;
   return plan;
 }

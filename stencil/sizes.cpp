@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "common/error.hpp"
+#include "common/units.hpp"
 
 namespace nodebench::stencil {
 namespace {
@@ -30,6 +31,19 @@ std::vector<int> sides_between(int min, int max, int per_octave) {
     }
   }
   return {sides.begin(), sides.end()};
+}
+
+/// The side of the first N x N x 64 grid, N a power of two, that is well out of the node's caches.
+int side_past_caches(const Topology& topology) {
+  std::uint64_t cache = 0;
+  for (const Cache& one : topology.caches) cache += one.bytes;
+  IdSet cpus;
+  for (const Cpu& cpu : topology.cpus) cpus.insert(cpu.id);
+  if (cache == 0) cache = 4 * mib * topology.count_cores(cpus);
+  constexpr std::uint64_t column_bytes = std::uint64_t{6} * 64 * sizeof(float);
+  int side = 256;
+  while (column_bytes * side * side < 6 * cache) side *= 2;
+  return side;
 }
 
 std::vector<int> sizes_of(const SizeOptions& options, SweepKind sweep) {
@@ -78,6 +92,17 @@ Flags size_flags(SizeOptions& options) {
          options.domain = Extent{extent(values.at(0)), extent(values.at(1)), extent(values.at(2))};
        }},
   };
+}
+
+SizeOptions with_preset(SizeOptions options, Preset preset, const Topology& topology, bool on_gpu) {
+  if (options.domain || !options.sizes.empty()) return options;
+  if (!options.points_per_octave)
+    options.points_per_octave = on_gpu ? 1 : by_preset(preset, 1, 2, 4);
+  if (options.sweep || options.min || options.max) return options;
+  options.min = on_gpu ? by_preset(preset, 1024, 128, 64) : by_preset(preset, 64, 64, 32);
+  options.max = on_gpu ? by_preset(preset, 1024, 1024, 2048)
+                       : side_past_caches(topology) * by_preset(preset, 1, 2, 2);
+  return options;
 }
 
 std::vector<Extent> extents_of(const SizeOptions& options) {

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "common/flags.hpp"
+#include "results/preset.hpp"
 #include "stencil/grid.hpp"
+#include "topo/topology.hpp"
 
 namespace nodebench::stencil {
 
@@ -26,6 +28,9 @@ struct SizeOptions {
 };
 
 Flags size_flags(SizeOptions& options);
+
+/// With what the flags left open set as the preset has it on this machine.
+SizeOptions with_preset(SizeOptions options, Preset preset, const Topology& topology, bool on_gpu);
 
 /// In rising order. Throws UsageError for flags that contradict each other.
 std::vector<Extent> extents_of(const SizeOptions& options);

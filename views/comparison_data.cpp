@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include <array>
 #include <nlohmann/json.hpp>
 
-#include "results/csv.hpp"
+#include "common/table.hpp"
+#include "common/text.hpp"
 #include "results/result_file.hpp"
 #include "views/comparison.hpp"
 
@@ -17,8 +17,8 @@ Json describe_line(const ComparisonLine& line) {
   return {{"kind", line.is_headline ? "headline" : "case"},
           {"key", line.key},
           {"title", line.title},
-          {"unit", line.unit},
-          {"better", line.higher_is_better ? "higher" : "lower"}};
+          {"unit", line.metric.unit},
+          {"better", line.metric.direction()}};
 }
 
 Json describe_cell(const Comparison& comparison, const ComparisonLine& line, std::size_t operand) {
@@ -42,47 +42,31 @@ Json describe_cell(const Comparison& comparison, const ComparisonLine& line, std
           {"note", or_null(estimate.note)}};
 }
 
-constexpr std::array columns{"kind",    "key",    "title",   "unit",    "better",
-                             "operand", "value",  "ratio",   "low",     "high",
-                             "verdict", "reason", "problem", "samples", "of_rounds",
-                             "origin",  "scope",  "tool",    "source",  "note"};
-
-std::string csv_row(const Json& row) {
-  std::vector<std::string> fields;
-  for (const char* column : columns) {
-    const Json value = row.value(column, Json());
-    if (value.is_string()) {
-      fields.push_back(csv_text(value.get<std::string>()));
-    } else {
-      fields.push_back(value.is_null() ? "" : value.dump());
-    }
-  }
-  return fmt::format("{}\n", fmt::join(fields, ","));
-}
-
 }  // namespace
 
 std::string format_comparison_csv(const Comparison& comparison) {
-  std::string text = fmt::format("{}\n", fmt::join(columns, ","));
+  Json rows = Json::array();
   for (const ComparisonLine& line : comparison.lines) {
     for (std::size_t i = 0; i < line.estimates.size(); ++i) {
       if (!line.estimates[i]) continue;
-      Json row = describe_line(line);
-      row.update(describe_cell(comparison, line, i));
-      text += csv_row(row);
+      rows.emplace_back(describe_line(line)).update(describe_cell(comparison, line, i));
     }
   }
   for (std::size_t i = 0; i < comparison.scores.size(); ++i) {
     const auto& score = comparison.scores[i];
     if (!score) continue;
-    text += csv_row({{"kind", "score"},
-                     {"key", "score"},
-                     {"better", "higher"},
-                     {"operand", comparison.names[i]},
-                     {"ratio", score->value},
-                     {"source", fmt::format("{}", fmt::join(score->keys, " "))}});
+    rows.push_back({{"kind", "score"},
+                    {"key", "score"},
+                    {"better", "higher"},
+                    {"operand", comparison.names[i]},
+                    {"ratio", score->value},
+                    {"source", fmt::format("{}", fmt::join(score->keys, " "))}});
   }
-  return text;
+  return format_records(
+      split("kind key title unit better operand value ratio low high verdict reason problem "
+            "samples of_rounds origin scope tool source note",
+            " "),
+      rows);
 }
 
 std::string format_comparison_json(const Comparison& comparison) {

@@ -41,8 +41,7 @@ std::string ratio_text(double ratio) {
   return ratio >= 0.1 && ratio < 10 ? fmt::format("{:.2f}", ratio) : format_number(ratio);
 }
 
-void add_value(std::vector<std::string>& row, const ComparisonLine& line, std::size_t operand,
-               Footnotes& footnotes) {
+void add_value(Cells& row, const ComparisonLine& line, std::size_t operand, Footnotes& footnotes) {
   const auto& estimate = line.estimates[operand];
   if (!estimate) {
     row.insert(row.end(), 2, "");
@@ -56,7 +55,7 @@ void add_value(std::vector<std::string>& row, const ComparisonLine& line, std::s
   }
 }
 
-void add_contrast(std::vector<std::string>& row, const std::optional<Contrast>& found) {
+void add_contrast(Cells& row, const std::optional<Contrast>& found) {
   if (!found) return;
   const auto& interval = found->interval;
   row.push_back(found->ratio ? ratio_text(*found->ratio) : "");
@@ -67,7 +66,7 @@ void add_contrast(std::vector<std::string>& row, const std::optional<Contrast>& 
 /// With only two operands, the verdicts fit beside the values.
 void add_values(const Comparison& comparison, Footnotes& footnotes, Page& page) {
   const bool is_pair = comparison.names.size() == 2;
-  Cells rows{{"", ""}};
+  std::vector<Cells> rows{{"", ""}};
   std::string alignment = "ll";
   for (const std::string& name : comparison.names) {
     rows[0].insert(rows[0].end(), {name, ""});
@@ -76,21 +75,21 @@ void add_values(const Comparison& comparison, Footnotes& footnotes, Page& page) 
   if (is_pair) rows[0].insert(rows[0].end(), {"ratio", "95% interval", "verdict"});
   for (const ComparisonLine& line : comparison.lines) {
     if (std::ranges::none_of(line.estimates, [](const auto& e) { return e && e->value; })) continue;
-    auto& row = rows.emplace_back(std::vector{line.title, line.unit});
+    auto& row = rows.emplace_back(Cells{line.title, line.metric.unit});
     for (std::size_t i = 0; i < comparison.names.size(); ++i) add_value(row, line, i, footnotes);
     if (is_pair) add_contrast(row, line.contrasts[1]);
   }
-  page.add_table(std::move(rows), is_pair ? alignment + "rrl" : alignment);
+  page.add_table({is_pair ? alignment + "rrl" : alignment, std::move(rows)});
 }
 
 void add_verdicts(const Comparison& comparison, std::size_t operand, Page& page) {
-  Cells rows{{comparison.names[operand] + " over " + comparison.names[0], "ratio", "95% interval",
-              "verdict"}};
+  std::vector<Cells> rows{{comparison.names[operand] + " over " + comparison.names[0], "ratio",
+                           "95% interval", "verdict"}};
   for (const ComparisonLine& line : comparison.lines) {
     if (line.contrasts[operand])
       add_contrast(rows.emplace_back(1, line.title), line.contrasts[operand]);
   }
-  if (rows.size() > 1) page.add_table(std::move(rows), "lrrl");
+  if (rows.size() > 1) page.add_table({"lrrl", std::move(rows)});
 }
 
 std::string score_text(const Comparison& comparison, std::size_t operand) {
@@ -125,7 +124,9 @@ std::vector<std::string> unlike_grids(const Comparison& comparison) {
   for (const ComparisonLine& line : comparison.lines) {
     std::set<std::string> grids;
     std::vector<std::string> whose;
-    for (std::size_t i = 0; line.key.starts_with("stencil.") && i < line.estimates.size(); ++i) {
+    for (std::size_t i = 0;
+         line.is_headline && !line.key.starts_with(either_prefix) && i < line.estimates.size();
+         ++i) {
       const std::string grid = line.estimates[i] ? grid_of(line.estimates[i]->name) : "";
       if (grid.empty()) continue;
       grids.insert(grid);

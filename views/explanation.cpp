@@ -22,13 +22,13 @@ std::string verdict_text(const Explanation& explanation) {
 }
 
 void add_slowdowns(const std::vector<Slowdown>& slowdowns, Page& page) {
-  Cells rows{{"largest differences", "slower", "times", "", ""}};
+  std::vector<Cells> rows{{"largest differences", "slower", "times", "", ""}};
   for (const Slowdown& one : slowdowns) {
     if (rows.size() > 5) break;
     rows.push_back({one.name, one.slower, fmt::format("{:.2f}", one.factor), one.values,
                     one.certain ? "" : "may be noise"});
   }
-  page.add_table(std::move(rows), "llrll");
+  page.add_table({"llrll", std::move(rows)});
 }
 
 void add_suspects(const std::vector<Suspect>& suspects, Page& page) {
@@ -59,11 +59,7 @@ void add_differences(const Explanation& explanation, Page& page) {
       page.add_paragraph("The set-ups are the same in all that both files record.");
     return;
   }
-  Cells rows{{"set-up", explanation.names[0], explanation.names[1]}};
-  for (const SetupDifference& difference : explanation.differences) {
-    rows.push_back({difference.title, difference.values[0], difference.values[1]});
-  }
-  page.add_table(std::move(rows), "lll");
+  page.add_table(table_of("set-up", explanation.names, explanation.differences));
 }
 
 Json describe_slowdown(const Slowdown& slowdown) {
@@ -74,6 +70,18 @@ Json describe_slowdown(const Slowdown& slowdown) {
 }
 
 }  // namespace
+
+Table table_of(const char* corner, const Names& names,
+               const std::vector<SetupDifference>& differences) {
+  Table table{std::string(names.size() + 1, 'l')};
+  const auto add = [&](const std::string& title, const Names& values) {
+    Cells& row = table.rows.emplace_back(1, title);
+    row.insert(row.end(), values.begin(), values.end());
+  };
+  add(corner, names);
+  for (const SetupDifference& difference : differences) add(difference.title, difference.values);
+  return table;
+}
 
 std::string format_explanation(const Explanation& explanation, Page::Style style) {
   Page page(style);

@@ -8,8 +8,8 @@
 #include <nlohmann/json.hpp>
 
 #include "common/error.hpp"
+#include "common/table.hpp"
 #include "common/text.hpp"
-#include "results/csv.hpp"
 #include "results/read.hpp"
 
 namespace nodebench {
@@ -23,14 +23,14 @@ constexpr std::array<std::string_view, 14> fixed_columns{
     "what", "round", "repetition", "iterations", "seconds", "case_label", "error"};
 
 /// Fields by column.
-using Fields = std::map<std::string, std::string>;
+using Fields = std::map<std::string, Cell>;
 
 struct Line {
-  std::string fixed;
+  Cells fixed;
   Fields cells;
 };
 
-std::string optional_text(std::string_view text) { return text.empty() ? "" : csv_text(text); }
+Cell optional_text(const std::string& text) { return text.empty() ? Cell() : Cell(text); }
 
 std::string counter_column(const std::string& counter) {
   const bool taken = std::ranges::find(fixed_columns, counter) != fixed_columns.end() ||
@@ -38,23 +38,23 @@ std::string counter_column(const std::string& counter) {
   return taken ? "counter_" + counter : counter;
 }
 
-Line line_of(const Row& row, int repetition, std::string_view origin, Fields cells) {
+Line line_of(const Row& row, int repetition, Cells fixed, Fields cells) {
   for (const auto& [key, value] : row.name.keys()) {
     const bool is_count = value.find_first_not_of("0123456789") == std::string::npos;
-    cells["key_" + key] = is_count ? value : csv_text(value);
+    cells["key_" + key] = is_count ? Cell::bare(value) : Cell(value);
   }
   for (const auto& [counter, value] : row.counters)
-    cells[counter_column(counter)] = csv_number(value);
-  if (!row.start_time.empty()) cells["start_time"] = csv_text(row.start_time);
-  const std::string measured =
-      row.error ? "," : fmt::format("{},{}", row.iterations, csv_number(row.seconds));
-  return {
-      fmt::format("{},{},{},{},{},{},{},{},{},{}", origin,
-                  csv_text(row.tool.empty() ? "nodebench" : row.tool), csv_text(row.name.text()),
-                  csv_text(row.name.suite()), optional_text(row.name.what()), csv_number(row.round),
-                  repetition, measured, optional_text(row.label),
-                  row.error ? csv_text(row.error->empty() ? "failed" : *row.error) : ""),
-      std::move(cells)};
+    cells[counter_column(counter)] = Cell::exact(value);
+  if (!row.start_time.empty()) cells["start_time"] = row.start_time;
+  const auto measured = [&](auto value) {
+    return Cell::bare(row.error ? "" : fmt::to_string(value));
+  };
+  fixed.insert(fixed.end(),
+               {row.tool.empty() ? "nodebench" : row.tool, row.name.text(), row.name.suite(),
+                optional_text(row.name.what()), Cell::exact(row.round), Cell::exact(repetition),
+                measured(row.iterations), measured(row.seconds), optional_text(row.label),
+                row.error ? Cell(row.error->empty() ? "failed" : *row.error) : Cell()});
+  return {std::move(fixed), std::move(cells)};
 }
 
 void add_lines(const std::filesystem::path& path, const Loader& loader, std::vector<Line>& lines) {
@@ -64,9 +64,8 @@ void add_lines(const std::filesystem::path& path, const Loader& loader, std::vec
   const auto text = [](const Json& value) {
     return optional_text(value.is_string() ? value.get<std::string>() : value.dump());
   };
-  const std::string origin =
-      fmt::format("{},{},{},{}", csv_text(path.string()), text(ours.at("label")),
-                  text(context.at("host_name")), text(context.at("date")));
+  const Cells origin{path.string(), text(ours.at("label")), text(context.at("host_name")),
+                     text(context.at("date"))};
   Fields tags;
   for (const auto& [key, value] : ours.at("tags").items()) tags["tag_" + key] = text(value);
   std::map<std::pair<std::string, int>, int> repetitions;
@@ -89,17 +88,18 @@ std::string tidy_csv(const std::vector<std::filesystem::path>& paths, const Load
           fmt::format("the files have over {} different keys, tags and counters", max_columns));
     }
   }
-  std::string text = fmt::format("{}", fmt::join(fixed_columns, ","));
-  for (const auto& [column, field] : blank) text += ',' + csv_text(column);
+  Cells head;
+  for (const std::string_view column : fixed_columns)
+    head.push_back(Cell::bare(std::string(column)));
+  for (const auto& [column, field] : blank) head.emplace_back(column);
+  std::string text = format_csv(head);
   for (const Line& line : lines) {
-    (text += '\n') += line.fixed;
-    auto cell = line.cells.begin();
-    for (const auto& [column, field] : blank) {
-      text += ',';
-      if (cell != line.cells.end() && cell->first == column) text += cell++->second;
-    }
+    Cells row = line.fixed;
+    for (const auto& [column, field] : blank)
+      row.push_back(line.cells.contains(column) ? line.cells.at(column) : field);
+    text += format_csv(row);
   }
-  return text + '\n';
+  return text;
 }
 
 }  // namespace nodebench

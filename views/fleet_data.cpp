@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "results/csv.hpp"
+#include "common/table.hpp"
 #include "results/result_file.hpp"
 #include "views/fleet.hpp"
 #include "views/fleet_phrases.hpp"
@@ -11,8 +11,8 @@ namespace {
 
 Json to_json(const Distribution& figure) {
   return {{"key", figure.kind.key},
-          {"unit", figure.kind.unit},
-          {"better", figure.kind.higher_is_better ? "higher" : "lower"},
+          {"unit", figure.kind.metric.unit},
+          {"better", figure.kind.metric.direction()},
           {"nodes", figure.nodes},
           {"median", figure.median},
           {"mad", figure.mad},
@@ -56,7 +56,7 @@ Json to_json(const Group& group) {
 }
 
 std::vector<HeadlineKind> measured_kinds(const Fleet& fleet) {
-  std::vector<HeadlineKind> kinds = headline_kinds();
+  std::vector<HeadlineKind> kinds = fleet.kinds;
   std::erase_if(kinds, [&](const HeadlineKind& kind) {
     return std::ranges::none_of(fleet.groups, [&](const Group& group) {
       return std::ranges::any_of(group.distributions,
@@ -68,13 +68,12 @@ std::vector<HeadlineKind> measured_kinds(const Fleet& fleet) {
 
 std::string csv_row(const Node& node, const std::string& hardware, const std::string& state,
                     const std::vector<HeadlineKind>& kinds) {
-  std::string row = csv_text(node.host);
-  for (const std::string& text : {node.file, hardware, state}) row += ',' + csv_text(text);
+  Cells row{node.host, node.file, hardware, state};
   for (const HeadlineKind& kind : kinds) {
     const auto found = node.headlines.find(kind.key);
-    row += ',' + (found == node.headlines.end() ? "" : csv_number(found->second.value));
+    row.push_back(found == node.headlines.end() ? Cell() : Cell::exact(found->second.value));
   }
-  return row + '\n';
+  return nodebench::format_csv(row);
 }
 
 }  // namespace
@@ -94,9 +93,10 @@ std::string format_json(const Fleet& fleet) {
 
 std::string format_csv(const Fleet& fleet) {
   const std::vector<HeadlineKind> kinds = measured_kinds(fleet);
-  std::string text = "host,file,hardware,verdict";
-  for (const HeadlineKind& kind : kinds) text += ',' + csv_text(kind.key + " (" + kind.unit + ')');
-  text += '\n';
+  Cells head{Cell::bare("host"), Cell::bare("file"), Cell::bare("hardware"), Cell::bare("verdict")};
+  for (const HeadlineKind& kind : kinds)
+    head.emplace_back(kind.key + " (" + kind.metric.unit + ')');
+  std::string text = nodebench::format_csv(head);
   for (const Group& group : fleet.groups) {
     std::vector<std::string> states(group.nodes.size(), group.is_judged() ? "ok" : "not judged");
     for (const Standout& standout : group.standouts)

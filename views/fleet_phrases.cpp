@@ -57,7 +57,7 @@ std::vector<std::string> findings(const Group& group, const Standout& standout) 
   for (const Deviation& deviation : standout.deviations) {
     const Distribution& figure = group.distributions[deviation.distribution];
     all.push_back(fmt::format("{} {} {} ({:+.0f}%)", figure.kind.title,
-                              format_number(deviation.value), figure.kind.unit,
+                              format_number(deviation.value), figure.kind.metric.unit,
                               100 * (deviation.value / figure.median - 1)));
   }
   return all;

@@ -23,14 +23,15 @@ std::string sparkline(const Distribution& figure) {
 }
 
 void add_distributions(Page& page, const Group& group) {
-  Cells rows{{"", "median", "", "MAD", "min", "max", "limit", "24% worse ··· 24% better"}};
+  std::vector<Cells> rows{
+      {"", "median", "", "MAD", "min", "max", "limit", "24% worse ··· 24% better"}};
   for (const Distribution& figure : group.distributions) {
     rows.push_back(
-        {figure.kind.title, format_number(figure.median), figure.kind.unit,
+        {figure.kind.title, format_number(figure.median), figure.kind.metric.unit,
          percent(figure.mad / figure.median), format_number(figure.min), format_number(figure.max),
          figure.nodes < least_nodes ? "-" : format_number(figure.limit()), sparkline(figure)});
   }
-  if (rows.size() > 1) page.add_table(rows, "lrlrrrrl");
+  if (rows.size() > 1) page.add_table({"lrlrrrrl", rows});
 }
 
 void add_standouts(Page& page, const Group& group) {

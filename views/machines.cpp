@@ -12,7 +12,7 @@
 namespace nodebench {
 namespace {
 
-std::vector<std::string> row_of(const Machine& machine, const Loader& loader) {
+Cells row_of(const Machine& machine, const Loader& loader) {
   if (machine.result.empty()) {
     const auto count = [&](Origin origin) {
       return std::ranges::count(machine.figures, origin, &Published::origin);
@@ -30,7 +30,7 @@ std::vector<std::string> row_of(const Machine& machine, const Loader& loader) {
 }
 
 /// Ours, which is the first operand's, beside the reference's; empty if they are not alike.
-std::vector<std::string> row_of(const ComparisonLine& line, const Comparison& comparison) {
+Cells row_of(const ComparisonLine& line, const Comparison& comparison) {
   std::string key = line.key;
   if (key.ends_with(limit_suffix)) key.resize(key.size() - limit_suffix.size());
   const auto own = std::ranges::find(comparison.lines, key, &ComparisonLine::key);
@@ -43,7 +43,7 @@ std::vector<std::string> row_of(const ComparisonLine& line, const Comparison& co
   if (theirs->origin != Origin::data_sheet && !line.contrasts[1]->counts) return {};
   const std::string tool = theirs->tool.empty() ? "" : ", " + theirs->tool;
   return {line.title,
-          line.unit,
+          line.metric.unit,
           format_number(*ours.value),
           format_number(*theirs->value),
           fmt::format("{:.0f}%", 100 * *ours.value / *theirs->value),
@@ -53,11 +53,11 @@ std::vector<std::string> row_of(const ComparisonLine& line, const Comparison& co
 }  // namespace
 
 std::string format_machines(const Loader& loader) {
-  Cells rows{{"name", "hardware", "figures"}};
+  std::vector<Cells> rows{{"name", "hardware", "figures"}};
   for (const Machine& machine : machines()) rows.push_back(row_of(machine, loader));
 
   Page page;
-  page.add_table(std::move(rows), "lll");
+  page.add_table({"lll", std::move(rows)});
   page.add_paragraph(
       "`nodebench show @NAME` gives the figures and their sources, and `nodebench compare` takes "
       "the names in place of files.");
@@ -65,7 +65,7 @@ std::string format_machines(const Loader& loader) {
 }
 
 std::string format_machine(const Machine& machine) {
-  Cells rows{{"figure", "value", "", "scope", "kind", "stands beside", "from"}};
+  std::vector<Cells> rows{{"figure", "value", "", "scope", "kind", "stands beside", "from"}};
   std::vector<std::string> sources;
   for (const Published& figure : machine.figures) {
     const std::string source =
@@ -81,7 +81,7 @@ std::string format_machine(const Machine& machine) {
   Page page;
   page.add_paragraph(fmt::format("{}: {}. None of these figures was measured by nodebench.",
                                  machine.name, machine.description));
-  page.add_table(std::move(rows), "lrlllll");
+  page.add_table({"lrlllll", std::move(rows)});
   page.add_list(sources);
   return page.text();
 }
@@ -99,15 +99,15 @@ std::string format_beside_references(Operand operand, const Loader& loader) {
     const bool is_gpu_run = facts_of(pair[1]).contains("gpu.name");
     const bool other_sockets = machine.sockets > 0 && facts_of(pair[0])["machine.packages"] !=
                                                           std::to_string(machine.sockets);
-    Cells rows{{"beside " + machine.name, "", "this run", "reference", "share", ""}};
+    std::vector<Cells> rows{{"beside " + machine.name, "", "this run", "reference", "share", ""}};
     for (const ComparisonLine& line : comparison.lines) {
-      if (is_gpu_run && !line.key.starts_with("gpu.")) continue;
+      if (is_gpu_run && line.reach != Reach::gpu) continue;
       if (other_sockets && line.estimates[1] && line.estimates[1]->scope == "node" &&
-          !line.key.starts_with("mpi."))
+          line.reach != Reach::ranks)
         continue;
       if (auto row = row_of(line, comparison); !row.empty()) rows.push_back(std::move(row));
     }
-    if (rows.size() > 1) page.add_table(std::move(rows), "llrrrl");
+    if (rows.size() > 1) page.add_table({"llrrrl", std::move(rows)});
     if (!machine.result.empty()) continue;
     page.add_paragraph(
         fmt::format("The reference for this hardware is {0}: {1}. `nodebench show "

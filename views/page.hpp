@@ -3,10 +3,9 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "common/table.hpp"
 
 namespace nodebench {
-
-using Cells = std::vector<std::vector<std::string>>;
 
 /// Tables and paragraphs, for a terminal or as Markdown. Whatever it is given stays text.
 class Page {
@@ -15,8 +14,7 @@ class Page {
 
   explicit Page(Style style = Style::terminal) : style_(style) {}
 
-  /// The first row is the heading. `alignment` has an 'l' or an 'r' for each column.
-  void add_table(Cells rows, std::string_view alignment);
+  void add_table(Table table);
   void add_paragraph(std::string_view text);
   /// Adds nothing if there are no items.
   void add_list(const std::vector<std::string>& items);

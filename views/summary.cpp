@@ -8,9 +8,9 @@
 #include <set>
 
 #include <iterator>
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
-#include "results/cache_chart.hpp"
 #include "results/figure_table.hpp"
 #include "results/headlines.hpp"
 #include "results/insights.hpp"
@@ -35,7 +35,7 @@ std::string format_heading(const Json& context) {
   const Json& ours = context.at("nodebench");
   const Json& machine = ours.at("machine");
   const std::string label = text_at(ours, "label");
-  const std::string run = ours.contains("preset")
+  const std::string run = ours.contains("rounds")
                               ? fmt::format("preset {}, {}", text_at(ours, "preset"),
                                             counted(ours.at("rounds"), "round"))
                               : text_at(context, "executable");
@@ -68,16 +68,14 @@ std::string format_imported(const Json& context, const std::vector<Figure>& figu
 }
 
 std::string format_headlines(const std::vector<Headline>& found) {
-  std::vector<std::vector<std::string>> lines{{"", "median", "", "spread", "measured at"}};
-  for (const Headline& headline : found) {
-    const Figure& source = headline.source;
-    // The table of cache levels has these.
-    if (source.name.suite() == "cache" && !headline.key.starts_with("memory.")) continue;
-    lines.push_back({headline.title, format_number(headline.value), headline.unit,
+  std::vector<Cells> lines{{"", "median", "", "spread", "measured at"}};
+  for (const auto& [kind, value, source] : found) {
+    if (!kind.in_summary) continue;
+    lines.push_back({kind.title, format_number(value), kind.metric.unit,
                      format_spread(source.spread, source.samples),
                      format_keys(source.name.keys())});
   }
-  return lines.size() > 1 ? format_columns(lines, "lrlrl") : "";
+  return lines.size() > 1 ? format_table({"lrlrl", lines}) : "";
 }
 
 /// One line for each reason, and few of them: the file has them all.
@@ -100,24 +98,24 @@ std::string format_skips(const Json& skipped) {
   return text;
 }
 
-std::string format_measured(const Json& context, const std::vector<Figure>& figures) {
+std::string format_measured(const Json& context, const Figures& figures, const Manifests& suites) {
   const Json& ours = context.at("nodebench");
-  const std::vector<Headline> found = headlines(figures, ours.at("machine"));
+  const std::vector<Headline> found = headlines(figures, ours, headline_kinds(suites));
   std::string text = format_heading(context) + '\n';
   text += found.empty() ? "No headline figures; `nodebench show --all` lists every case.\n"
                         : format_headlines(found);
-  const std::string insight = memory_system(figures, ours.at("machine")).summary;
-  if (!insight.empty()) text += '\n' + insight;
-  if (const std::string chart = format_cache_chart(figures); !chart.empty()) text += '\n' + chart;
+  const Insight insight = insights_of(figures, ours.at("machine"), suites);
+  if (!insight.summary.empty()) text += '\n' + insight.summary;
+  if (!insight.picture.empty()) text += '\n' + insight.picture;
   return text;
 }
 
 }  // namespace
 
-std::string format_summary(const Json& context, const std::vector<Figure>& figures) {
+std::string format_summary(const Json& context, const Figures& figures, const Manifests& suites) {
   const Json& ours = context.at("nodebench");
   const std::string text = ours.contains("imported") ? format_imported(context, figures)
-                                                     : format_measured(context, figures);
+                                                     : format_measured(context, figures, suites);
   std::string notes;
   for (const Figure& figure : figures) {
     if (figure.error) notes += line(fmt::format("FAILED {}: {}", figure.name, *figure.error));
@@ -129,13 +127,14 @@ std::string format_summary(const Json& context, const std::vector<Figure>& figur
   return notes.empty() ? text : text + '\n' + notes;
 }
 
-std::string format_summary_line(const Json& context, const std::vector<Figure>& figures) {
+std::string format_summary_line(const Json& context, const Figures& figures,
+                                const Manifests& suites) {
   const Json& ours = context.at("nodebench");
-  const std::vector<Headline> found = headlines(figures, ours.at("machine"));
+  const std::vector<Headline> found = headlines(figures, ours, headline_kinds(suites));
   std::string text = text_at(context, "host_name") + ": ";
   text += found.empty() ? "no headline figures"
-                        : fmt::format("{} {} {}", found[0].title, format_number(found[0].value),
-                                      found[0].unit);
+                        : fmt::format("{} {} {}", found[0].kind.title,
+                                      format_number(found[0].value), found[0].kind.metric.unit);
   const auto failed = std::ranges::count_if(figures, [](const Figure& f) { return !!f.error; });
   if (failed > 0) text += fmt::format("; {} FAILED", counted(failed, "case"));
   for (const Json& warning : ours.at("warnings")) text += "; " + text_at(warning, "code");

@@ -5,13 +5,15 @@
 
 #include "common/json.hpp"
 #include "results/figure.hpp"
+#include "results/manifest.hpp"
 
 namespace nodebench {
 
 /// A result on one screen: the machine, the headlines, the cache curves, and what went wrong.
-std::string format_summary(const Json& context, const std::vector<Figure>& figures);
+std::string format_summary(const Json& context, const Figures& figures, const Manifests& suites);
 
 /// A result on one line: the host, its first headline, and how much went wrong.
-std::string format_summary_line(const Json& context, const std::vector<Figure>& figures);
+std::string format_summary_line(const Json& context, const Figures& figures,
+                                const Manifests& suites);
 
 }  // namespace nodebench

@@ -4,34 +4,25 @@
 #include <array>
 #include <cmath>
 
+#include "results/rank_distance.hpp"
 #include "results/statistics.hpp"
 
 namespace nodebench {
 namespace {
 
-constexpr std::array<Metric, 4> rates{{{"latency_ns", "ns", 1, false},
-                                       {"items_per_second", "M items/s", 1e6},
-                                       {"bytes_per_second", "GB/s", 1e9},
-                                       {"flops_per_second", "GFlop/s", 1e9}}};
+constexpr std::array<Metric, 4> rates{metrics::latency, metrics::items, metrics::bandwidth,
+                                      metrics::flops};
 constexpr std::array<Metric, 4> times{{{"", "s", 1, false},
                                        {"", "ms", 1e-3, false},
                                        {"", "us", 1e-6, false},
                                        {"", "ns", 1e-9, false}}};
-
-/// Of a Row or a Figure; 0 if it lacks the counter.
-template <class Measured>
-double value_of(const Measured& measured, const Metric& metric) {
-  if (metric.counter.empty()) return measured.seconds / metric.divisor;
-  const auto found = measured.counters.find(metric.counter);
-  return found == measured.counters.end() ? 0 : found->second / metric.divisor;
-}
 
 /// The repetitions of one process share its pages, its CPUs and its moment, so they count as one.
 std::vector<double> independent_values(const std::vector<const Row*>& rows, const Metric& metric) {
   std::vector<double> values;
   std::map<int, std::vector<double>> rounds;
   for (const Row* row : rows) {
-    (row->round ? rounds[*row->round] : values).push_back(value_of(*row, metric));
+    (row->round ? rounds[*row->round] : values).push_back(metric.of(*row).value_or(0));
   }
   for (const auto& [round, repetitions] : rounds) values.push_back(median(repetitions));
   return values;
@@ -39,16 +30,8 @@ std::vector<double> independent_values(const std::vector<const Row*>& rows, cons
 
 /// Ranks on one host and on two are not alike. Empty where a log does not tell.
 std::string scope_of(const Figure& figure) {
-  if (figure.name.suite() != "mpi") return "";
-  const auto distance = figure.name.value("distance");
-  if (distance == "network" || figure.name.value("hosts")) return "network";
-  return distance || !is_from_log(figure) ? "node" : "";
-}
-
-CaseName name_in_logs(const CaseName& name) {
-  // nvbandwidth does not print its size, which is large unless it was told otherwise.
-  if (name.suite() == "gpu") return name.without({"bytes:268435456"});
-  return name.without({"stores", "distance", "program"});
+  if (spans_hosts(figure.name)) return "network";
+  return figure.name.has("distance") || !is_from_log(figure) ? "node" : "";
 }
 
 }  // namespace
@@ -58,11 +41,11 @@ Metric common_metric(const std::vector<const Figure*>& figures) {
   std::erase_if(measured, [](const Figure* figure) { return !figure || figure->error; });
   if (measured.empty()) return times.back();
   for (const Metric& rate : rates) {
-    const auto has = [&](const Figure* figure) { return value_of(*figure, rate) > 0; };
+    const auto has = [&](const Figure* figure) { return rate.of(*figure).value_or(0) > 0; };
     if (std::ranges::all_of(measured, has)) return rate;
   }
   for (const Metric& time : times) {
-    if (value_of(*measured.front(), time) >= 1) return time;
+    if (time.of(*measured.front()).value_or(0) >= 1) return time;
   }
   return times.back();
 }
@@ -76,10 +59,18 @@ std::string grid_of(const CaseName& name) {
   return name.has("nx") ? side("nx") + " x " + side("ny") + " x " + side("nz") : "";
 }
 
-void AlikeCases::add(const Figure& figure) { cases_[name_in_logs(figure.name)].push_back(&figure); }
+Names AlikeCases::untold_keys(const CaseName& name) const {
+  const Manifest* suite = manifest_of(name, *suites_);
+  return suite ? suite->untold_by_logs : Names{};
+}
+
+void AlikeCases::add(const Figure& figure) {
+  cases_[figure.name.without(untold_keys(figure.name))].push_back(&figure);
+}
 
 const Figure* AlikeCases::find(const CaseName& name) const {
-  const auto alike = cases_.find(name_in_logs(name));
+  const Names untold = untold_keys(name);
+  const auto alike = cases_.find(name.without(untold));
   if (alike == cases_.end()) return nullptr;
   for (const Figure* figure : alike->second) {
     const auto agrees = [&](std::string_view key) {
@@ -87,12 +78,12 @@ const Figure* AlikeCases::find(const CaseName& name) const {
       const auto told = figure->name.value(key);
       return !wanted || !told || wanted == told;
     };
-    if (agrees("stores") && agrees("distance")) return figure;
+    if (std::ranges::all_of(untold, agrees)) return figure;
   }
   return nullptr;
 }
 
-CaseIndex::CaseIndex(const Operand& operand) : operand_(&operand) {
+CaseIndex::CaseIndex(const Operand& operand) : operand_(&operand), from_logs_(*operand.suites) {
   for (const Figure& figure : operand.figures) {
     cases_[figure.name].figure = &figure;
     if (is_from_log(figure)) from_logs_.add(figure);
@@ -106,21 +97,24 @@ const Figure* CaseIndex::find(const CaseName& name) const {
 }
 
 Estimate CaseIndex::estimate(const Figure& figure, const Metric& metric) const {
-  Estimate estimate{.scope = scope_of(figure), .tool = figure.tool, .name = figure.name};
+  const Manifest* suite = manifest_of(figure.name, *operand_->suites);
+  const bool sends = suite != nullptr && suite->uses_mpi;
+  Estimate estimate{
+      .scope = sends ? scope_of(figure) : "", .tool = figure.tool, .name = figure.name};
   if (figure.error) {
     estimate.problem = "failed: " + *figure.error;
     estimate.failed = true;
     return estimate;
   }
   const std::vector<const Row*>& rows = cases_.at(figure.name).rows;
-  estimate.value = value_of(figure, metric);
+  estimate.value = metric.of(figure).value_or(0);
   estimate.samples = samples_of(independent_values(rows, metric));
   estimate.of_rounds = rows.front()->round.has_value();
   // One round is one sample, and at least as noisy as its repetitions.
   if (estimate.samples.count == 1) {
     std::vector<double> repetitions(rows.size());
     std::ranges::transform(rows, repetitions.begin(),
-                           [&](const Row* row) { return value_of(*row, metric); });
+                           [&](const Row* row) { return metric.of(*row).value_or(0); });
     estimate.samples.deviation_log = samples_of(repetitions).deviation_log;
   }
   // A file of aggregates alone still tells how many repetitions there were, and how they varied.
@@ -130,7 +124,7 @@ Estimate CaseIndex::estimate(const Figure& figure, const Metric& metric) const {
     estimate.samples.count = static_cast<int>(std::min(*count, 1e9));
     estimate.samples.deviation_log = std::sqrt(std::log1p(*variation * *variation));
   }
-  if (estimate.scope.empty() && figure.name.suite() == "mpi") {
+  if (estimate.scope.empty() && sends) {
     estimate.note = "the log does not tell whether the ranks shared a host";
   }
   return estimate;

@@ -11,14 +11,6 @@
 
 namespace nodebench {
 
-/// What a case is judged by.
-struct Metric {
-  std::string_view counter;  ///< empty for the time of an iteration, in seconds
-  std::string_view unit;
-  double divisor = 1;
-  bool higher_is_better = true;
-};
-
 /// The most telling one that all the figures have, failed ones aside.
 Metric common_metric(const std::vector<const Figure*>& figures);
 
@@ -31,11 +23,16 @@ std::string grid_of(const CaseName& name);
 /// Cases under names that lack the keys which a log may not tell, or which only a log has.
 class AlikeCases {
  public:
+  explicit AlikeCases(const Manifests& suites) : suites_(&suites) {}
+
   void add(const Figure& figure);
   /// The first that differs from `name` only in such keys, and contradicts it in none; may be null.
   const Figure* find(const CaseName& name) const;
 
  private:
+  Names untold_keys(const CaseName& name) const;
+
+  const Manifests* suites_;
   std::map<CaseName, std::vector<const Figure*>> cases_;
 };
 

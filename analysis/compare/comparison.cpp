@@ -90,7 +90,7 @@ std::optional<Score> score_of(const Lines& lines, std::size_t operand, bool of_h
     const auto& found = line.contrasts[operand];
     if (line.is_headline != of_headlines || !found || !found->counts) continue;
     if (repeats(line, operand, counted)) continue;
-    sum += (line.higher_is_better ? 1 : -1) * std::log(*found->ratio);
+    sum += (line.metric.higher_is_better ? 1 : -1) * std::log(*found->ratio);
     score.keys.push_back(line.key);
   }
   if (score.keys.empty()) return {};

@@ -46,8 +46,8 @@ struct Contrast {
 struct ComparisonLine {
   std::string key;    ///< of a headline, or the name of a case
   std::string title;  ///< untrusted text
-  std::string unit;
-  bool higher_is_better = true;
+  Metric metric;
+  Reach reach = Reach::node;
   bool is_headline = true;
   std::vector<std::optional<Estimate>> estimates{};  ///< none stays blank
   std::vector<std::optional<Contrast>> contrasts{};  ///< none for the first, or beside a blank

@@ -16,17 +16,17 @@ void add_contrasts(ComparisonLine& line, double threshold) {
   for (std::size_t i = 1; i < line.estimates.size(); ++i) {
     if (!line.estimates[0] || !line.estimates[i]) continue;
     line.contrasts[i] =
-        contrast(*line.estimates[0], *line.estimates[i], line.higher_is_better, threshold);
+        contrast(*line.estimates[0], *line.estimates[i], line.metric.higher_is_better, threshold);
   }
 }
 
 Estimate estimate_of(const Published& figure, const HeadlineKind& kind) {
-  const double value = in_counter_units(figure) / kind.divisor;
+  const double value = in_counter_units(figure) / kind.metric.divisor;
   return {.value = value,
           .samples = samples_of({value}),
           .origin = figure.origin,
           // The reference machines give MPI figures as headlines only from within one host.
-          .scope = figure.key.starts_with("mpi.") ? "node" : figure.scope,
+          .scope = kind.reach == Reach::ranks ? "node" : figure.scope,
           .tool = figure.tool,
           .publication = figure.source,
           .note = figure.note};
@@ -38,12 +38,12 @@ std::optional<Estimate> estimate_of(const Operand& operand, const CaseIndex& ind
   if (published != operand.published.end()) return estimate_of(*published, kind);
   const auto own = std::ranges::find(operand.headlines, kind.key, &Headline::key);
   if (own == operand.headlines.end()) return {};
-  return index.estimate(own->source, {kind.counter, kind.unit, kind.divisor});
+  return index.estimate(own->source, kind.metric);
 }
 
 void add_headline(const HeadlineKind& kind, const std::vector<Operand>& operands,
                   const std::vector<CaseIndex>& indices, Lines& lines) {
-  ComparisonLine line{kind.key, kind.title, kind.unit, kind.higher_is_better};
+  ComparisonLine line{kind.key, kind.title, kind.metric, kind.reach};
   std::optional<CaseName> source;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const auto& estimate = line.estimates.emplace_back(estimate_of(operands[i], indices[i], kind));
@@ -91,7 +91,7 @@ std::optional<Estimate> either_estimate(const Lines& parts, std::size_t operand)
   for (const ComparisonLine& part : parts) {
     const auto& estimate = part.estimates[operand];
     if (!estimate || !estimate->value) continue;
-    const bool gpu = part.key.starts_with("gpu.");
+    const bool gpu = part.reach == Reach::gpu;
     if (best && !gpu && best->value >= estimate->value) continue;
     best = estimate;
     best->scope = gpu ? "device" : "node";
@@ -109,7 +109,7 @@ std::optional<ComparisonLine> either_line(const Either& either, const Lines& lin
   }
   if (parts.empty()) return {};
   ComparisonLine line{std::string(either_prefix) + either.key,
-                      std::string(either.title) + ", GPU or node", parts[0].unit};
+                      std::string(either.title) + ", GPU or node", parts[0].metric};
   std::set<std::string> scopes;
   for (std::size_t i = 0; i < parts[0].estimates.size(); ++i) {
     const auto& estimate = line.estimates.emplace_back(either_estimate(parts, i));
@@ -127,7 +127,7 @@ std::optional<ComparisonLine> either_line(const Either& either, const Lines& lin
 
 /// In the order of first appearance. A log's case gets no line where it stands beside one of ours.
 std::vector<CaseName> case_names(const std::vector<Operand>& operands) {
-  AlikeCases ours;
+  AlikeCases ours(*operands.front().suites);
   for (const Operand& operand : operands) {
     for (const Figure& figure : operand.figures) {
       if (!is_from_log(figure)) ours.add(figure);
@@ -152,7 +152,7 @@ std::vector<CaseName> case_names(const std::vector<Operand>& operands) {
 Lines headline_lines(const std::vector<Operand>& operands, const std::vector<CaseIndex>& indices,
                      double threshold) {
   Lines lines;
-  for (HeadlineKind kind : headline_kinds()) {
+  for (HeadlineKind kind : headline_kinds(*operands.front().suites)) {
     add_headline(kind, operands, indices, lines);
     kind.key += limit_suffix;
     kind.title += ", limit";
@@ -174,8 +174,7 @@ Lines case_lines(const std::vector<Operand>& operands, const std::vector<CaseInd
     figures.reserve(indices.size());
     for (const CaseIndex& index : indices) figures.push_back(index.find(name));
     const Metric metric = common_metric(figures);
-    ComparisonLine line{name.text(), name.text(), std::string(metric.unit), metric.higher_is_better,
-                        false};
+    ComparisonLine line{name.text(), name.text(), metric, Reach::node, false};
     for (std::size_t i = 0; i < indices.size(); ++i) {
       line.estimates.push_back(figures[i] ? indices[i].estimate(*figures[i], metric)
                                           : indices[i].problem(name));

@@ -125,8 +125,7 @@ std::vector<Machine> machines_like(const Operand& operand) {
 }
 
 double in_counter_units(const Published& figure) {
-  const auto factor = one_of<double>(
-      {{"MB/s", 1e6}, {"GB/s", 1e9}, {"TB/s", 1e12}, {"TFLOP/s", 1e12}, {"ns", 1}, {"us", 1e3}});
+  const auto factor = one_of<double>({metrics::units.begin(), metrics::units.end()});
   return figure.value * factor(figure.unit);
 }
 

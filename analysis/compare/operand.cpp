@@ -19,13 +19,13 @@ namespace {
 void derive_figures(Operand& operand) {
   operand.figures = summarise(operand.rows);
   operand.headlines =
-      headlines(operand.figures, operand.context->at("nodebench").value("machine", Json()));
+      headlines(operand.figures, operand.context->at("nodebench"), headline_kinds(*operand.suites));
 }
 
 Operand load_file(const std::filesystem::path& path, const Loader& loader) {
   Json result = loader.read(path);
   try {
-    Operand operand{.argument = path.string(), .rows = rows_of(result)};
+    Operand operand{.argument = path.string(), .suites = loader.suites, .rows = rows_of(result)};
     operand.context = std::make_shared<const Json>(std::move(result.at("context")));
     const Json& ours = operand.context->at("nodebench");
     operand.name = ours.value("label", "");
@@ -52,7 +52,7 @@ Operand load_file(const std::filesystem::path& path, const Loader& loader) {
 }
 
 Operand load_machine(const Machine& machine, const Loader& loader) {
-  Operand operand;
+  Operand operand{.suites = loader.suites};
   if (machine.result.empty()) {
     operand.context = std::make_shared<const Json>(Json{{"nodebench", Json::object()}});
     operand.published = machine.figures;
@@ -87,7 +87,7 @@ void append_rounds(Operand& file, std::vector<Row>& rows) {
 
 Operand pool(std::vector<Operand>& files) {
   if (files.size() == 1) return std::move(files[0]);
-  Operand pooled{files[0].name, files[0].argument, files[0].context};
+  Operand pooled{files[0].name, files[0].argument, files[0].context, files[0].suites};
   for (Operand& file : files) {
     append_rounds(file, pooled.rows);
     pooled.skipped.merge(file.skipped);

@@ -9,7 +9,7 @@
 #include "analysis/compare/published.hpp"
 #include "common/json.hpp"
 #include "results/figure.hpp"
-#include "results/headlines.hpp"
+#include "results/manifest.hpp"
 
 namespace nodebench {
 
@@ -19,6 +19,7 @@ struct Operand {
   std::string argument;  ///< the path or @machine that was given
   /// Never null. It has the object `nodebench`, in which any key may be missing.
   std::shared_ptr<const Json> context;
+  const Manifests* suites = nullptr;  ///< that it was read with
   std::vector<Row> rows{};
   std::vector<Figure> figures{};
   std::vector<Headline> headlines{};
@@ -32,6 +33,7 @@ struct Operand {
 struct Loader {
   /// Gives any file as a result in our format. Throws UsageError.
   Json (*read)(const std::filesystem::path&);
+  const Manifests* suites;
 };
 
 /// `argument` is a path or @machine. Throws UsageError, naming it and the cause.

@@ -152,6 +152,7 @@ Facts facts_of(const Operand& operand) {
   for (const Json& warning : at(ours, "warnings")) {
     add("warning." + text_of(at(warning, "code")), text_of(at(warning, "message")));
   }
+  add("rounds", text_of(at(ours, "rounds")));
   add("partial", text_of(at(ours, "partial")));
   add("launch.tasks", text_of(at(ours, "launch.tasks")));
   add("machine.cpus", text_of(at(ours, "machine.cpus")));

@@ -48,7 +48,7 @@ Pairs pairs_of(const Operand& a, const CaseIndex& in_a, const Operand& b, const 
   if (!pairs.empty()) return pairs;
   // Sweeps with no size in common, such as two stencil grids, still have headlines.
   for (const Headline& headline : a.headlines) {
-    const auto same = std::ranges::find(b.headlines, headline.key, &Headline::key);
+    const auto same = std::ranges::find(b.headlines, headline.key(), &Headline::key);
     if (same != b.headlines.end())
       add(in_a.find(headline.source.name), in_b.find(same->source.name));
   }

@@ -7,6 +7,7 @@
 
 #include "analysis/explain/causes.hpp"
 #include "common/text.hpp"
+#include "results/rank_distance.hpp"
 
 namespace nodebench {
 namespace {
@@ -38,14 +39,11 @@ constexpr std::array<TransportList, 5> transport_lists{{
     {"mpi.transport", "btl_vader btl_sm btl_smcuda pml_ucx pml_cm", "btl_openib pml_ucx pml_cm"},
 }};
 
-bool is_remote(const Side& side) {
-  return side.figure->name.value("distance") == "network" || side.figure->name.value("hosts");
-}
-
 bool leaves_only_tcp(const Side& side, const TransportList& list) {
   const std::string value = fact(side, list.key);
-  const bool names_faster = names_any(value, is_remote(side) ? list.networks : list.shared_memory);
-  if (value.starts_with('^')) return names_faster && !is_remote(side);
+  const bool names_faster =
+      names_any(value, spans_hosts(side.figure->name) ? list.networks : list.shared_memory);
+  if (value.starts_with('^')) return names_faster && !spans_hosts(side.figure->name);
   return !names_faster && names_any(value, "tcp btl_tcp sockets");
 }
 
@@ -69,7 +67,7 @@ Found tcp_settings(const Side& slow, const Side& fast) {
 }
 
 Found tcp_on_node(const Side& slow, const Side& fast) {
-  if (!sends_messages(slow) || is_remote(slow)) return {};
+  if (!sends_messages(slow) || spans_hosts(slow.figure->name)) return {};
   if (Found settings = tcp_settings(slow, fast)) return settings;
   if (!warns(slow, "on_node_tcp") || warns(fast, "on_node_tcp")) return {};
   return Clue{
@@ -77,18 +75,18 @@ Found tcp_on_node(const Side& slow, const Side& fast) {
 }
 
 Found tcp_between_nodes(const Side& slow, const Side& fast) {
-  return sends_messages(slow) && is_remote(slow) ? tcp_settings(slow, fast) : std::nullopt;
+  return sends_messages(slow) && spans_hosts(slow.figure->name) ? tcp_settings(slow, fast)
+                                                                : std::nullopt;
 }
 
 Found further_apart(const Side& slow, const Side& fast) {
-  constexpr std::array<std::string_view, 5> order{"l3", "numa", "socket", "node", "network"};
   const auto of_slow = slow.figure->name.value("distance");
   const auto of_fast = fast.figure->name.value("distance");
   if (!of_slow || !of_fast ||
-      std::ranges::find(order, *of_slow) <= std::ranges::find(order, *of_fast)) {
+      rank_distance(slow.figure->name) <= rank_distance(fast.figure->name)) {
     return {};
   }
-  return Clue{is_remote(slow) ? 100.0 : 5.0,
+  return Clue{spans_hosts(slow.figure->name) ? 100.0 : 5.0,
               both_sides("the ranks' distance", slow, *of_slow, fast, *of_fast)};
 }
 

@@ -19,11 +19,11 @@ constexpr double deviations_better = 6;
 }  // namespace
 
 double Distribution::gain(double value) const {
-  return (kind.higher_is_better ? 1 : -1) * (value / median - 1);
+  return (kind.metric.higher_is_better ? 1 : -1) * (value / median - 1);
 }
 
 double Distribution::limit() const {
-  return median * (kind.higher_is_better ? std::max(0.0, 1 - slack_worse) : 1 + slack_worse);
+  return median * (kind.metric.higher_is_better ? std::max(0.0, 1 - slack_worse) : 1 + slack_worse);
 }
 
 Distribution distribution_of(const HeadlineKind& kind, const std::vector<double>& values,

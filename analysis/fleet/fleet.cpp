@@ -38,8 +38,8 @@ std::string hardware_of(const Node& node) {
   return text.empty() ? "hardware not recorded" : text;
 }
 
-void add_distributions(Group& group, double threshold) {
-  for (const HeadlineKind& kind : headline_kinds()) {
+void add_distributions(Group& group, const std::vector<HeadlineKind>& kinds, double threshold) {
+  for (const HeadlineKind& kind : kinds) {
     std::vector<double> values;
     std::vector<std::string> missing;
     for (const Node& node : group.nodes) {
@@ -91,8 +91,8 @@ class Attendance {
   void add(const Node& node) {
     const std::string job = fact(node, "environment.SLURM_JOB_ID");
     const std::string step = fact(node, "environment.SLURM_STEP_ID");
-    // The ranks of an MPI suite write one file together; only `nodebench run` has a preset.
-    if (job.empty() || step.empty() || fact(node, "preset").empty()) return;
+    // The ranks of an MPI suite write one file together; only `nodebench run` has rounds.
+    if (job.empty() || step.empty() || fact(node, "rounds").empty()) return;
     Step& known = steps_[job + '.' + step];
     known.tasks = std::strtol(fact(node, "launch.tasks").c_str(), nullptr, 10);
     ++known.files;
@@ -162,7 +162,7 @@ bool Group::is_bad(const Standout& standout) const {
 
 Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
              const Loader& loader) {
-  Fleet fleet{.files = files.size()};
+  Fleet fleet{.files = files.size(), .kinds = headline_kinds(*loader.suites)};
   std::map<std::string, std::vector<Node>> by_hardware;
   Attendance attendance;
   std::vector<std::string> refusals;
@@ -185,7 +185,7 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
 
   for (auto& [hardware, nodes] : by_hardware) {
     Group& group = fleet.groups.emplace_back(Group{hardware, std::move(nodes)});
-    add_distributions(group, threshold);
+    add_distributions(group, fleet.kinds, threshold);
     add_standouts(group);
   }
   std::ranges::stable_sort(fleet.groups, std::greater{},

@@ -48,6 +48,7 @@ struct LeftOut {
 /// All of its text is untrusted.
 struct Fleet {
   std::size_t files = 0;
+  std::vector<HeadlineKind> kinds{};
   std::vector<Group> groups{};  ///< the largest first
   std::vector<LeftOut> left_out{};
   std::vector<std::string> notes{};

@@ -1,4 +1,5 @@
 #include "common/output_file.hpp"
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "tests/support.hpp"
@@ -47,7 +48,7 @@ TEST(Format, KeepsThreeDigits) {
 }
 
 TEST(Format, AlignsColumnsAndDefusesEscapes) {
-  EXPECT_EQ(format_columns({{"a", "10"}, {"b\x1b[", "2"}}, "lr"), "a    10\nb?[   2\n");
+  EXPECT_EQ(format_table({"lr", {{"a", "10"}, {"b\x1b[", "2"}}}), "a    10\nb?[   2\n");
 }
 
 TEST(OctaveGrid, SharesItsPointsWhateverTheEnds) {

@@ -6,8 +6,8 @@ from html.parser import HTMLParser
 from conftest import ROOT, run
 
 SOURCE = ROOT / "views" / "report"
-DEFINITIONS = json.loads((SOURCE / "charts.json").read_text())["sections"]
-TITLES = [chart["title"] for section in DEFINITIONS.values() for chart in section]
+SECTIONS = [json.loads(file.read_text())["sections"] for file in ROOT.glob("*/charts.json")]
+TITLES = [chart["title"] for own in SECTIONS for each in own.values() for chart in each["charts"]]
 
 
 class Page(HTMLParser):

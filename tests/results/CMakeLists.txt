@@ -1,1 +1,1 @@
-nodebench_test(results_test SOURCES cache_levels_test.cpp case_name_test.cpp headlines_test.cpp insights_test.cpp LIBRARIES nodebench_results)
+nodebench_test(results_test SOURCES case_name_test.cpp LIBRARIES nodebench_results)

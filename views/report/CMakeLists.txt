@@ -23,7 +23,7 @@ function(embed name)
   target_sources(nodebench_report PRIVATE ${source})
 endfunction()
 
-embed(chart_definitions charts.json)
+embed(shared_quantities quantities.json)
 embed(chart_libraries ${libraries})
 embed(page_script page/axes.js page/specs.js page/page.js)
 embed(page_style page/page.css)

@@ -6,8 +6,8 @@ namespace nodebench::report {
 
 // The build defines these from the files of this folder, so that the program needs none of them.
 
-/// charts.json.
-std::string_view chart_definitions();
+/// quantities.json: those that the charts of several suites have.
+std::string_view shared_quantities();
 /// page/*.css and page/*.js.
 std::string_view page_style();
 std::string_view page_script();

@@ -26,28 +26,24 @@ const std::map<std::string, decltype(&core_caches)> markers{
 /// Heat maps of more machines than this share one figure and its menu.
 constexpr std::size_t most_heat_maps = 4;
 
-const Json& definitions() {
-  static const Json all = Json::parse(chart_definitions());
-  return all;
-}
-
 struct Quantity {
   std::string name;
   std::string counter;
   double divisor = 1;
+  const Json* described;
 };
 
-std::vector<Quantity> quantities_of(const Json& entry, const char* axis) {
+std::vector<Quantity> quantities_of(const Json& entry, const char* axis, const Json& known) {
   std::vector<Quantity> quantities;
   for (const std::string& name : entry.value(axis, Names{})) {
-    const Json& quantity = definitions().at("quantities").at(name);
-    quantities.push_back({name, quantity.at("counter"), quantity.value("divisor", 1.0)});
+    const Json& quantity = known.at(name);
+    quantities.push_back({name, quantity.at("counter"), quantity.value("divisor", 1.0), &quantity});
   }
   return quantities;
 }
 
-Definition definition_of(const Json& entry) {
-  const std::vector<Quantity> x = quantities_of(entry, "x");
+Definition definition_of(const Json& entry, const Json& known) {
+  const std::vector<Quantity> x = quantities_of(entry, "x", known);
   Keys defaults;
   for (const auto& [key, value] : entry.value("defaults", std::map<std::string, std::string>{})) {
     defaults.emplace_back(key, value);
@@ -81,7 +77,7 @@ std::vector<Quantity> having(std::size_t least, std::vector<Quantity> quantities
 Json describe_axis(const std::vector<Quantity>& quantities) {
   Json list = Json::array();
   for (const Quantity& quantity : quantities) {
-    list.emplace_back(definitions().at("quantities").at(quantity.name))["name"] = quantity.name;
+    list.emplace_back(*quantity.described)["name"] = quantity.name;
   }
   return list;
 }
@@ -93,7 +89,7 @@ Json describe_point(const Point& point, const std::vector<Quantity>& quantities)
             {"case", point.figure ? printable(point.figure->name.text()) : ""},
             {"samples", point.samples},
             {"values", Json::object()}};
-  for (const auto& [name, counter, divisor] : quantities) {
+  for (const auto& [name, counter, divisor, described] : quantities) {
     const auto found = point.values.find(counter);
     if (found == point.values.end()) continue;
     const Band& band = found->second;
@@ -125,10 +121,10 @@ Json describe_marks(const Json& entry, const Plot& plot, const Input& input) {
 }
 
 /// Holds the `Chart` of page/types.d.ts.
-Html figure_of(const Json& entry, const Plot& plot, const Input& input) {
-  std::vector<Quantity> x = having(2, quantities_of(entry, "x"), plot.points);
-  if (x.empty()) x = having(1, quantities_of(entry, "x"), plot.points);
-  const std::vector<Quantity> y = having(1, quantities_of(entry, "y"), plot.points);
+Html figure_of(const Json& entry, const Json& known, const Plot& plot, const Input& input) {
+  std::vector<Quantity> x = having(2, quantities_of(entry, "x", known), plot.points);
+  if (x.empty()) x = having(1, quantities_of(entry, "x", known), plot.points);
+  const std::vector<Quantity> y = having(1, quantities_of(entry, "y", known), plot.points);
   if (y.empty() || (x.empty() && entry.contains("x"))) return {};
 
   Json chart = entry;
@@ -162,18 +158,39 @@ std::vector<Plot> by_machine(Plot plot, const Input& input) {
   return plots;
 }
 
-}  // namespace
-
-Html figures_of(std::string_view section, const Input& input) {
+Html figures_of(const Json& entry, const Json& known, const Input& input) {
+  const Definition definition = definition_of(entry, known);
+  const Plot plot = sources.at(entry.value("source", "cases"))(definition, input);
   Html figures;
-  for (const Json& entry : definitions().at("sections").value(std::string(section), Json())) {
-    const Definition definition = definition_of(entry);
-    const Plot plot = sources.at(entry.value("source", "cases"))(definition, input);
-    for (const Plot& part : definition.is_heat_map ? by_machine(plot, input) : std::vector{plot}) {
-      figures += figure_of(entry, part, input);
-    }
+  for (const Plot& part : definition.is_heat_map ? by_machine(plot, input) : std::vector{plot}) {
+    figures += figure_of(entry, known, part, input);
   }
   return figures;
+}
+
+}  // namespace
+
+std::vector<ChartSection> chart_sections(const Input& input) {
+  std::map<std::string, ChartSection> sections;
+  for (const Manifest& suite : input.suites) {
+    if (suite.charts.empty()) continue;
+    const Json file = Json::parse(suite.charts);
+    Json known = Json::parse(shared_quantities());
+    known.update(file.value("quantities", Json::object()));
+    for (const auto& [id, described] : file.at("sections").items()) {
+      ChartSection& section = sections[id];
+      section.id = id;
+      section.title = described.value("title", section.title);
+      section.position = described.value("position", section.position);
+      for (const Json& entry : described.at("charts"))
+        section.figures += figures_of(entry, known, input);
+    }
+  }
+  std::vector<ChartSection> all;
+  all.reserve(sections.size());
+  for (auto& [id, section] : sections) all.push_back(std::move(section));
+  std::ranges::stable_sort(all, {}, &ChartSection::position);
+  return all;
 }
 
 }  // namespace nodebench::report

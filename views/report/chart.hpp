@@ -50,7 +50,14 @@ std::vector<Mark> core_caches(const Operand& machine, const std::vector<const Po
 std::vector<Mark> team_caches(const Operand& machine, const std::vector<const Point*>& points);
 std::vector<Mark> gpu_cache(const Operand& machine, const std::vector<const Point*>& points);
 
-/// A <figure> for each chart that charts.json lists under `section` and that has data.
-Html figures_of(std::string_view section, const Input& input);
+struct ChartSection {
+  std::string id{};
+  std::string title{};
+  int position = 0;
+  Html figures{};  ///< a <figure> for each of its charts that has data
+};
+
+/// The sections of all the suites' charts.json, by position.
+std::vector<ChartSection> chart_sections(const Input& input);
 
 }  // namespace nodebench::report

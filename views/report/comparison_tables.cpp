@@ -4,6 +4,7 @@
 
 #include "analysis/compare/setup.hpp"
 #include "common/units.hpp"
+#include "views/explanation.hpp"
 #include "views/report/tables.hpp"
 
 namespace nodebench::report {
@@ -19,10 +20,10 @@ std::string maker_of(const Estimate& estimate) {
 
 Cell value_cell(const Estimate& estimate, const Point* point) {
   if (!estimate.value) {
-    return {estimate.failed ? "failed" : "skipped",
-            estimate.failed ? "number worse" : "number faint", "", estimate.problem};
+    return {estimate.failed ? "failed" : "skipped", estimate.failed ? "worse" : "faint", "",
+            estimate.problem};
   }
-  Cell cell{format_number(*estimate.value), "number", maker_of(estimate), estimate.source()};
+  Cell cell{format_number(*estimate.value), "", maker_of(estimate), estimate.source()};
   if (point && point->samples > 1 && point->value("seconds") > 0) {
     const Band& time = point->values.at("seconds");
     cell.small += fmt::format("{}±{:.1f}%", cell.small.empty() ? "" : ", ",
@@ -44,7 +45,7 @@ Cell contrast_cell(const Contrast& contrast) {
 }
 
 Cells comparison_row(const ComparisonLine& line, const Cases& cases) {
-  Cells row{{line.title}, {line.unit, "faint"}};
+  Cells row{{line.title}, {line.metric.unit, "faint"}};
   for (std::size_t i = 0; i < line.estimates.size(); ++i) {
     const auto& estimate = line.estimates[i];
     const auto point = estimate ? cases.find({i, estimate->name}) : cases.end();
@@ -60,55 +61,54 @@ Html comparison_table(const Input& input, bool of_headlines) {
   Cases cases;
   for (const Point& point : input.cases) cases[{point.machine, point.figure->name}] = &point;
 
-  Cells head{{of_headlines ? "Figure" : "Case"}, {"Unit"}};
+  std::vector<Cells> rows{{of_headlines ? "Figure" : "Case", "Unit"}};
+  std::string alignment = "ll";
   for (std::size_t i = 0; i < comparison.names.size(); ++i) {
-    head.push_back({comparison.names[i], "number"});
-    if (i > 0) head.push_back({"against the first", "faint"});
+    rows[0].emplace_back(comparison.names[i]);
+    if (i > 0) rows[0].emplace_back("against the first", "faint");
+    alignment += i > 0 ? "rl" : "r";
   }
-  std::vector<Cells> rows;
   for (const ComparisonLine& line : comparison.lines) {
     if (line.is_headline != of_headlines) continue;
     rows.push_back(comparison_row(line, cases));
   }
-  return table(head, rows);
+  return table({alignment, rows});
 }
 
 Html score_table(const Comparison& comparison) {
-  std::vector<Cells> rows;
+  std::vector<Cells> rows{
+      {"Machine",
+       "Score",
+       {"Geometric mean of the ratios of", "", "(above 1 is better than the first)"}}};
   for (std::size_t i = 0; i < comparison.scores.size(); ++i) {
     const auto& score = comparison.scores[i];
     if (!score) continue;
     constexpr std::size_t most = 40;  // other people's files are scored by their cases
     rows.push_back({{comparison.names[i]},
-                    {format_number(score->value), "number"},
+                    format_number(score->value),
                     {"", "",
                      score->keys.size() > most ? fmt::format("{} cases", score->keys.size())
                                                : fmt::format("{}", fmt::join(score->keys, ", "))}});
   }
-  return table({{"Machine"},
-                {"Score", "number"},
-                {"Geometric mean of the ratios of", "", "(above 1 is better than the first)"}},
-               rows);
+  return table({"lrl", rows});
 }
 
 Html source_table(const Comparison& comparison) {
-  std::vector<Cells> rows;
+  std::vector<Cells> rows{{"Machine", "Figure", "Origin", "Tool", "Scope", "Case or source"}};
   for (std::size_t i = 0; i < comparison.names.size(); ++i) {
     for (const ComparisonLine& line : comparison.lines) {
       const auto& estimate = line.estimates[i];
       if (!line.is_headline || !estimate || !estimate->value) continue;
-      rows.push_back(
-          {{comparison.names[i]},
-           {line.title},
-           {to_string(estimate->origin)},
-           {estimate->tool.empty() && estimate->origin == Origin::measured ? "nodebench"
-                                                                           : estimate->tool},
-           {estimate->scope},
-           {estimate->source(), "", estimate->note}});
+      const bool is_ours = estimate->tool.empty() && estimate->origin == Origin::measured;
+      rows.push_back({comparison.names[i],
+                      line.title,
+                      to_string(estimate->origin),
+                      is_ours ? "nodebench" : estimate->tool,
+                      estimate->scope,
+                      {estimate->source(), "", estimate->note}});
     }
   }
-  return table({{"Machine"}, {"Figure"}, {"Origin"}, {"Tool"}, {"Scope"}, {"Case or source"}},
-               rows);
+  return table({"llllll", rows});
 }
 
 Html key_to(const Comparison& comparison) {
@@ -143,14 +143,7 @@ Html case_table(const Input& input) {
 }
 
 Html setup_table(const Input& input) {
-  Cells head{{""}};
-  for (const Operand& machine : input.machines) head.push_back({machine.name});
-  std::vector<Cells> rows;
-  for (const SetupDifference& difference : setup_differences(input.machines)) {
-    Cells& row = rows.emplace_back(Cells{{difference.title}});
-    for (const std::string& value : difference.values) row.push_back({value});
-  }
-  return table(head, rows);
+  return table(table_of("", input.comparison.names, setup_differences(input.machines)));
 }
 
 }  // namespace nodebench::report

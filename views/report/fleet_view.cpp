@@ -30,56 +30,41 @@ Html histogram(const fleet::Distribution& spread) {
             {{"gain", {centre, centre - half, centre + half}}, {"nodes", {count, count, count}}}}});
     }
   }
-  return figure(
-      {{"kind", "histogram"},
-       {"title", spread.kind.title},
-       {"subtitle", fmt::format("median {} {}, MAD {}", format_number(spread.median),
-                                spread.kind.unit, fleet::percent(spread.mad / spread.median))},
-       {"machines", {""}},
-       {"x", Json::array()},
-       {"y", Json::array({{{"name", "nodes"}, {"title", "Nodes"}}})},
-       {"points", points},
-       {"marks", Json::array()}});
+  return figure({{"kind", "histogram"},
+                 {"title", spread.kind.title},
+                 {"subtitle",
+                  fmt::format("median {} {}, MAD {}", format_number(spread.median),
+                              spread.kind.metric.unit, fleet::percent(spread.mad / spread.median))},
+                 {"machines", {""}},
+                 {"x", Json::array()},
+                 {"y", Json::array({{{"name", "nodes"}, {"title", "Nodes"}}})},
+                 {"points", points},
+                 {"marks", Json::array()}});
 }
 
 Html distribution_table(const fleet::Group& group) {
-  std::vector<Cells> rows;
-  rows.reserve(group.distributions.size());
-  const auto number = [](std::string value) { return Cell{std::move(value), "number"}; };
+  std::vector<Cells> rows{{"", "", "nodes", "median", "MAD", "min", "max", "limit"}};
   for (const fleet::Distribution& spread : group.distributions) {
-    rows.push_back(
-        {{spread.kind.title},
-         {spread.kind.unit},
-         number(std::to_string(spread.nodes)),
-         number(format_number(spread.median)),
-         number(fleet::percent(spread.mad / spread.median)),
-         number(format_number(spread.min)),
-         number(format_number(spread.max)),
-         number(spread.nodes < fleet::least_nodes ? "-" : format_number(spread.limit()))});
+    rows.push_back({spread.kind.title, spread.kind.metric.unit, std::to_string(spread.nodes),
+                    format_number(spread.median), fleet::percent(spread.mad / spread.median),
+                    format_number(spread.min), format_number(spread.max),
+                    spread.nodes < fleet::least_nodes ? "-" : format_number(spread.limit())});
   }
-  return table({{},
-                {},
-                number("nodes"),
-                number("median"),
-                number("MAD"),
-                number("min"),
-                number("max"),
-                number("limit")},
-               rows);
+  return table({"llrrrrrr", rows});
 }
 
 Html standout_table(const fleet::Group& group) {
-  std::vector<Cells> rows;
+  std::vector<Cells> rows{{"node", "verdict", "figures", "set-up"}};
   for (const fleet::Standout& standout : group.standouts) {
     const fleet::Node& node = group.nodes[standout.node];
     rows.push_back(
-        {{.text = node.host, .style = "whole", .tooltip = node.file},
+        {{node.host, "whole", "", node.file},
          {fleet::verdict(group, standout), group.is_bad(standout) ? "worse" : "better"},
          {some_of(fleet::findings(group, standout), 5, "; ")},
          {standout.differences.empty() ? "as usual"
                                        : some_of(fleet::describe(standout.differences), 6, "; ")}});
   }
-  return table({{"node"}, {"verdict"}, {"figures"}, {"set-up"}}, rows);
+  return table({"llll", rows});
 }
 
 Html paragraphs(const std::vector<std::string>& lines) {
@@ -104,13 +89,11 @@ std::string format_fleet(const fleet::Fleet& all, const std::string& title) {
         standout_table(group) + distribution_table(group) + paragraphs(fleet::remarks(group)));
     frame.add_section(fmt::format("histograms-{}", number), "Their distributions", figures, {});
   }
-  std::vector<Cells> files;
-  files.reserve(all.left_out.size());
+  std::vector<Cells> files{{"file", "state", "reason"}};
   for (const fleet::LeftOut& file : all.left_out) {
-    files.push_back({{file.file}, {file.kind}, {file.reason}});
+    files.push_back({file.file, file.kind, file.reason});
   }
-  frame.add_section("left-out", "Files left out", {},
-                    table({{"file"}, {"state"}, {"reason"}}, files));
+  frame.add_section("left-out", "Files left out", {}, table({"lll", files}));
   return frame.page(title.empty() ? "Fleet" : title,
                     paragraphs({fleet::overview(all)}) + paragraphs(all.notes),
                     "The outer bars of a histogram take all that lies beyond them.");

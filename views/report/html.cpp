@@ -7,13 +7,15 @@
 namespace nodebench::report {
 namespace {
 
-Html table_row(const Cells& cells, bool is_head) {
+Html table_row(const Cells& cells, std::string_view alignment, bool is_head) {
   Html row;
   for (const Cell& cell : cells) {
     Html content = text(cell.text);
     if (!cell.small.empty()) content += text(" ") + element("small", text(cell.small));
+    const std::string style =
+        (alignment[&cell - cells.data()] == 'r' ? "number " : "") + cell.style;
     row += element(is_head || row.empty() ? "th" : "td", content,
-                   {{"class", cell.style}, {"title", cell.tooltip}});
+                   {{"class", std::string(trim(style))}, {"title", cell.tooltip}});
   }
   return element("tr", row) + Html{"\n"};
 }
@@ -44,12 +46,14 @@ Html details(std::string_view summary, const Html& content) {
   return content.empty() ? Html{} : element("details", element("summary", text(summary)) + content);
 }
 
-Html table(const Cells& head, const std::vector<Cells>& rows) {
-  if (rows.empty()) return {};
+Html table(const Table& table) {
+  const auto& [alignment, rows] = table;
+  if (rows.size() < 2) return {};
   Html body;
-  for (const Cells& row : rows) body += table_row(row, false);
+  for (std::size_t i = 1; i < rows.size(); ++i) body += table_row(rows[i], alignment, false);
   return element("div",
-                 element("table", element("thead", table_row(head, true)) + element("tbody", body)),
+                 element("table", element("thead", table_row(rows[0], alignment, true)) +
+                                      element("tbody", body)),
                  {{"class", "table"}});
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "common/table.hpp"
 
 namespace nodebench::report {
 
@@ -31,15 +32,7 @@ Html element(std::string_view tag, const Html& content,
 /// Folded away under `summary`. Empty if `content` is.
 Html details(std::string_view summary, const Html& content);
 
-struct Cell {
-  std::string text{};
-  std::string style{};  ///< classes of page.css
-  std::string small{};  ///< follows the text in small print
-  std::string tooltip{};
-};
-using Cells = std::vector<Cell>;
-
-/// The first cell of each row heads it. Empty if there are no rows.
-Html table(const Cells& head, const std::vector<Cells>& rows);
+/// The first cell of each row heads it. Empty if the table has only its heading.
+Html table(const Table& table);
 
 }  // namespace nodebench::report

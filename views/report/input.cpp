@@ -69,7 +69,9 @@ double Point::value(std::string_view name, double otherwise) const {
 }
 
 Input::Input(const std::vector<Operand>& operands)
-    : machines(operands), comparison(compare(operands, {.all = true})) {
+    : machines(operands),
+      suites(*operands.front().suites),
+      comparison(compare(operands, {.all = true})) {
   for (std::size_t machine = 0; machine < machines.size(); ++machine) {
     std::map<CaseName, std::vector<Row>> repetitions;
     for (const Row& row : machines[machine].rows) repetitions[row.name].push_back(row);

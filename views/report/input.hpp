@@ -48,6 +48,7 @@ struct Input {
   explicit Input(const std::vector<Operand>& operands);
 
   const std::vector<Operand>& machines;
+  const Manifests& suites;
   Comparison comparison;     ///< of the headlines and of every case
   std::vector<Point> cases;  ///< all that have a figure
 };

@@ -5,8 +5,6 @@
 
 #include "analysis/compare/setup.hpp"
 #include "common/text.hpp"
-#include "common/units.hpp"
-#include "results/cache_levels.hpp"
 #include "views/report/tables.hpp"
 
 namespace nodebench::report {
@@ -14,14 +12,26 @@ namespace {
 
 /// Without the columns that are empty throughout, and without the first, the machine's name, on a
 /// page of one machine.
-Html tidy_table(const Input& input, Cells head, std::vector<Cells> rows) {
-  for (auto column = std::ssize(head) - 1; column >= 0; --column) {
+Html tidy_table(const Input& input, Table whole) {
+  auto& [alignment, rows] = whole;
+  for (auto column = std::ssize(alignment) - 1; column >= 0; --column) {
     const auto is_empty = [&](const Cells& row) { return row[column].text.empty(); };
-    if (column == 0 ? input.machines.size() > 1 : !std::ranges::all_of(rows, is_empty)) continue;
-    head.erase(head.begin() + column);
+    if (column == 0 ? input.machines.size() > 1
+                    : !std::all_of(rows.begin() + 1, rows.end(), is_empty))
+      continue;
+    alignment.erase(column, 1);
     for (Cells& row : rows) row.erase(row.begin() + column);
   }
-  return head.empty() ? Html{} : table(head, rows);
+  return alignment.empty() ? Html{} : table(whole);
+}
+
+/// The machines' tables become one, with their names in front.
+void add_rows(Table& all, const std::string& machine, const Table& own) {
+  for (std::size_t i = all.rows.empty() ? 0 : 1; i < own.rows.size(); ++i) {
+    all.alignment = 'l' + own.alignment;
+    Cells& row = all.rows.emplace_back(1, i == 0 ? "Machine" : machine);
+    row.insert(row.end(), own.rows[i].begin(), own.rows[i].end());
+  }
 }
 
 std::string date_of(const Operand& machine) {
@@ -41,16 +51,6 @@ void add_grouped(std::vector<Cells>& rows, const Operand& machine, const char* k
   }
 }
 
-Cell size_cell(double bytes) {
-  const bool is_size = bytes >= 1 && bytes <= max_size;
-  return {is_size ? format_bytes(static_cast<std::uint64_t>(bytes)) : "", "number"};
-}
-
-Cell counter_cell(const Figure* figure, const char* counter, double divisor) {
-  const auto value = figure ? figure->counter(counter) : std::nullopt;
-  return {value ? format_number(*value / divisor) : "", "number"};
-}
-
 }  // namespace
 
 Html machine_table(const Input& input) {
@@ -68,7 +68,7 @@ Html machine_table(const Input& input) {
   Cells head{{"Machine"}};
   for (const auto& [title, key] : columns) head.push_back({title});
   head.push_back({"Date"});
-  std::vector<Cells> rows;
+  std::vector<Cells> rows{head};
   for (const Operand& machine : input.machines) {
     Facts facts = facts_of(machine);
     Cells& row = rows.emplace_back(Cells{{machine.name}});
@@ -76,12 +76,12 @@ Html machine_table(const Input& input) {
     if (!machine.published.empty()) row[1] = {"published figures, not measured by us", "faint"};
     row.push_back({date_of(machine), "whole"});
   }
-  return tidy_table(input, head, rows);
+  return tidy_table(input, {std::string(head.size(), 'l'), rows});
 }
 
 Html warning_tables(const Input& input) {
-  std::vector<Cells> rows;
-  std::vector<Cells> skips;
+  std::vector<Cells> rows{{"Machine", "Kind", "Message"}};
+  std::vector<Cells> skips = rows;
   for (const Operand& machine : input.machines) {
     read_context(machine, "/partial", [&](const Json& partial) {
       if (partial != true) return;
@@ -94,55 +94,40 @@ Html warning_tables(const Input& input) {
     add_grouped(rows, machine, "failed", failures);
     read_context(machine, "/warnings", [&](const Json& warnings) {
       for (const Json& warning : warnings) {
-        rows.push_back({{machine.name}, {warning.at("code")}, {warning.at("message")}});
+        rows.push_back({{machine.name},
+                        warning.at("code").get<std::string>(),
+                        warning.at("message").get<std::string>()});
       }
     });
     add_grouped(skips, machine, "skipped", machine.skipped);
   }
-  const Cells head{{"Machine"}, {"Kind"}, {"Message"}};
-  return tidy_table(input, head, rows) + details("Skipped cases", tidy_table(input, head, skips));
+  return tidy_table(input, {"lll", rows}) +
+         details("Skipped cases", tidy_table(input, {"lll", skips}));
 }
 
-Html cache_level_table(const Input& input) {
-  std::vector<Cells> rows;
-  for (const Operand& machine : input.machines) {
-    ClaimedCaches claimed;
-    read_context(machine, "/machine/caches",
-                 [&](const Json& caches) { claimed = claimed_caches({{"caches", caches}}); });
-    for (const CacheLevel& level : infer_cache_levels(machine.figures, claimed)) {
-      rows.push_back({{machine.name},
-                      {level.number > 0 ? fmt::format("L{}", level.number) : "memory"},
-                      size_cell(claimed.contains(level.number) ? claimed.at(level.number) : 0),
-                      size_cell(level.bytes),
-                      counter_cell(level.latency, "latency_ns", 1),
-                      counter_cell(level.read, "bytes_per_second", 1e9)});
-    }
-  }
-  return tidy_table(input,
-                    {{"Machine"},
-                     {"One core"},
-                     {"Reported size", "number"},
-                     {"Seen to hold", "number"},
-                     {"Latency, ns", "number"},
-                     {"Read, GB/s", "number"}},
-                    rows);
-}
-
-Html findings(const Input& input,
-              const std::vector<Insight (*)(const std::vector<Figure>&)>& kinds) {
-  Html all;
+Html findings(const Input& input, std::string_view section) {
+  Table rows;
+  Html lists;
   for (const Operand& machine : input.machines) {
     Html items;
-    for (const auto kind : kinds) {
-      for (const std::string& line : split(kind(machine.figures).summary, "\n")) {
-        items += element("li", text(trim(line)));
+    for (const Manifest& suite : input.suites) {
+      for (const InsightRule& rule : suite.insights) {
+        if (rule.section != section) continue;
+        Insight insight;
+        read_context(machine, "", [&](const Json& ours) {
+          insight = rule.read(machine.figures, ours.value("machine", Json()));
+        });
+        add_rows(rows, machine.name, insight.table);
+        if (!insight.table.rows.empty()) continue;
+        for (const std::string& line : split(insight.summary, "\n"))
+          items += element("li", text(trim(line)));
       }
     }
     if (items.empty()) continue;
-    if (input.machines.size() > 1) all += element("h3", text(machine.name));
-    all += element("ul", items);
+    if (input.machines.size() > 1) lists += element("h3", text(machine.name));
+    lists += element("ul", items);
   }
-  return all;
+  return tidy_table(input, rows) + lists;
 }
 
 }  // namespace nodebench::report

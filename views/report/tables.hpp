@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "results/insights.hpp"
 #include "views/report/html.hpp"
 #include "views/report/input.hpp"
 
@@ -18,8 +17,7 @@ Html setup_table(const Input& input);
 // machine_tables.cpp: one machine after the other.
 Html machine_table(const Input& input);
 Html warning_tables(const Input& input);
-Html cache_level_table(const Input& input);
-Html findings(const Input& input,
-              const std::vector<Insight (*)(const std::vector<Figure>&)>& kinds);
+/// What the suites' insights for that section say.
+Html findings(const Input& input, std::string_view section);
 
 }  // namespace nodebench::report

@@ -7,18 +7,18 @@
 
 #include "common/text.hpp"
 #include "common/units.hpp"
-#include "results/insights.hpp"
+#include "membw/insights.hpp"
 #include "results/statistics.hpp"
 
-namespace nodebench {
+namespace nodebench::membw {
 namespace {
 
-using Figures = std::vector<const Figure*>;
+using Triads = std::vector<const Figure*>;
 
 double rate(const Figure* figure) { return *figure->counter("bytes_per_second") / 1e9; }
 
-Figures triads_with(const std::vector<Figure>& figures, std::string_view key) {
-  Figures found;
+Triads triads_with(const std::vector<Figure>& figures, std::string_view key) {
+  Triads found;
   for (const Figure& figure : figures) {
     if (figure.name.path() == "membw/triad" && figure.counter("bytes_per_second") &&
         figure.name.value(key)) {
@@ -53,7 +53,7 @@ std::string range_of(const std::vector<Figure>& figures, bool local, std::string
 }
 
 /// Those that are 10% behind the median of the others, and by more than their own repetitions vary.
-std::vector<std::string> laggards(Figures alike) {
+std::vector<std::string> laggards(Triads alike) {
   std::ranges::sort(alike, {}, rate);
   std::vector<std::string> found;
   if (alike.size() < 2) return found;
@@ -70,8 +70,8 @@ std::vector<std::string> laggards(Figures alike) {
 
 }  // namespace
 
-Insight thread_scaling(const std::vector<Figure>& figures) {
-  Figures sweep = triads_with(figures, "cores");
+Insight thread_scaling(const Figures& figures, const Json& /*machine*/) {
+  Triads sweep = triads_with(figures, "cores");
   if (sweep.empty()) return {};
   const Figure* best = std::ranges::max(sweep, {}, rate);
   std::erase_if(sweep, [&](const Figure* figure) { return rate(figure) < 0.95 * rate(best); });
@@ -82,7 +82,7 @@ Insight thread_scaling(const std::vector<Figure>& figures) {
                       configuration(best), configuration(fewest))};
 }
 
-Insight numa_matrix(const std::vector<Figure>& figures) {
+Insight numa_matrix(const Figures& figures, const Json& /*machine*/) {
   Insight insight{
       .details = format_matrix(figures, {"membw/triad"}, "bytes_per_second", 1e9,
                                "Triad, GB/s, from the CPUs of a NUMA node to the memory of one") +
@@ -98,9 +98,9 @@ Insight numa_matrix(const std::vector<Figure>& figures) {
   return insight;
 }
 
-Insight slow_domains(const std::vector<Figure>& figures) {
-  std::map<std::tuple<std::string, std::string, Counters>, Figures> groups;
-  const Figures domains = triads_with(figures, "domain");
+Insight slow_domains(const Figures& figures, const Json& /*machine*/) {
+  std::map<std::tuple<std::string, std::string, Counters>, Triads> groups;
+  const Triads domains = triads_with(figures, "domain");
   if (domains.empty()) return {};
   for (const Figure* figure : domains) {
     Counters likeness;
@@ -126,4 +126,4 @@ Insight slow_domains(const std::vector<Figure>& figures) {
   return insight;
 }
 
-}  // namespace nodebench
+}  // namespace nodebench::membw

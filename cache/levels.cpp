@@ -1,4 +1,4 @@
-#include "results/cache_levels.hpp"
+#include "cache/levels.hpp"
 
 #include <fmt/core.h>
 
@@ -6,12 +6,13 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "cache/curve.hpp"
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
-#include "results/curve.hpp"
 #include "results/figure_table.hpp"
 
-namespace nodebench {
+namespace nodebench::cache {
 namespace {
 
 /// A sweep of one point an octave can be off by half, so only more than that is a difference.
@@ -40,17 +41,18 @@ std::optional<double> cycles(const Figure& latency) {
   return clock ? std::optional(*latency.counter("latency_ns") * *clock / 1e9) : std::nullopt;
 }
 
-std::string bytes_text(double bytes) { return format_bytes(static_cast<std::uint64_t>(bytes)); }
+std::string bytes_text(double bytes) {
+  return format_bytes(static_cast<std::uint64_t>(std::clamp<double>(bytes, 0, max_size)));
+}
 
-std::vector<std::string> table_line(const CacheLevel& level, const ClaimedCaches& claimed) {
+Cells table_line(const CacheLevel& level, const ClaimedCaches& claimed) {
   const Figure& latency = *level.latency;
-  std::vector<std::string> line{
-      level.number > 0 ? fmt::format("L{}", level.number) : "memory",
-      level.number > 0 ? bytes_text(level.bytes) : "",
-      claimed.contains(level.number) ? bytes_text(claimed.at(level.number)) : "",
-      format_number(*latency.counter("latency_ns")),
-      cycles(latency) ? format_number(*cycles(latency)) : "",
-      format_spread(latency.spread, latency.samples)};
+  Cells line{level.number > 0 ? fmt::format("L{}", level.number) : "memory",
+             level.number > 0 ? bytes_text(level.bytes) : "",
+             claimed.contains(level.number) ? bytes_text(claimed.at(level.number)) : "",
+             format_number(*latency.counter("latency_ns")),
+             cycles(latency) ? format_number(*cycles(latency)) : "",
+             format_spread(latency.spread, latency.samples)};
   if (level.read) {
     line.push_back(format_number(*level.read->counter("bytes_per_second") / 1e9));
     line.push_back(format_spread(level.read->spread, level.read->samples));
@@ -137,10 +139,10 @@ std::string format_cache_levels(const std::vector<Figure>& figures, const Claime
   const std::vector<CacheLevel> levels = infer_cache_levels(figures, claimed);
   std::string text;
   if (!levels.empty()) {
-    std::vector<std::vector<std::string>> lines{
+    std::vector<Cells> lines{
         {"one core", "holds", "hwloc", "latency ns", "cycles", "spread", "read GB/s", "spread"}};
     for (const CacheLevel& level : levels) lines.push_back(table_line(level, claimed));
-    text = format_columns(lines, "lrrrrrrr") + format_differences(levels, claimed);
+    text = format_table({"lrrrrrrr", lines}) + format_differences(levels, claimed);
   }
   if (const auto bytes = node_memory_footprint(figures)) {
     text += fmt::format("The node reads at the rate of memory from {} on.\n", bytes_text(*bytes));
@@ -148,7 +150,19 @@ std::string format_cache_levels(const std::vector<Figure>& figures, const Claime
   return text;
 }
 
-Json describe_cache_levels(const std::vector<Figure>& figures, const ClaimedCaches& claimed) {
+Insight cache_levels(const Figures& figures, const Json& machine) {
+  const ClaimedCaches claimed = claimed_caches(machine);
+  Table table{"lrrrr",
+              {{"One core", "Reported size", "Seen to hold", "Latency, ns", "Read, GB/s"}}};
+  for (const CacheLevel& level : infer_cache_levels(figures, claimed)) {
+    const Cells line = table_line(level, claimed);
+    table.rows.push_back({line[0], line[2], line[1], line[3], level.read ? line[6] : ""});
+  }
+  return {.summary = format_cache_levels(figures, claimed), .table = table};
+}
+
+void store_cache_levels(const Figures& figures, Json& ours) {
+  const ClaimedCaches claimed = claimed_caches(ours.at("machine"));
   Json list = Json::array();
   for (const CacheLevel& level : infer_cache_levels(figures, claimed)) {
     Json& entry = list.emplace_back();
@@ -161,7 +175,7 @@ Json describe_cache_levels(const std::vector<Figure>& figures, const ClaimedCach
     if (const auto count = cycles(*level.latency)) entry["latency_cycles"] = *count;
     if (level.read) entry["read_bytes_per_second"] = *level.read->counter("bytes_per_second");
   }
-  return list;
+  if (!list.empty()) ours["cache_levels"] = list;
 }
 
-}  // namespace nodebench
+}  // namespace nodebench::cache

@@ -1,4 +1,4 @@
-#include "results/cache_levels.hpp"
+#include "cache/levels.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 
 #include "common/units.hpp"
 
-namespace nodebench {
+namespace nodebench::cache {
 namespace {
 
 using testing::HasSubstr;
@@ -140,4 +140,4 @@ TEST(CacheLevels, GiveTheFootprintAtWhichTheNodeReadsFromMemory) {
 }
 
 }  // namespace
-}  // namespace nodebench
+}  // namespace nodebench::cache

@@ -5,7 +5,7 @@
 
 #include "results/figure.hpp"
 
-namespace nodebench {
+namespace nodebench::cache {
 
 /// Two counters of one figure, which must outlive it.
 struct Sample {
@@ -27,4 +27,4 @@ Sample median_point(Curve curve);
 /// Each spans a doubling of x, except that the end of the curve may be a shorter one.
 std::vector<Curve> plateaus(Curve curve);
 
-}  // namespace nodebench
+}  // namespace nodebench::cache

@@ -7,8 +7,9 @@
 
 #include "common/json.hpp"
 #include "results/figure.hpp"
+#include "results/insights.hpp"
 
-namespace nodebench {
+namespace nodebench::cache {
 
 /// A plateau of the latency curve. The figures belong to the caller.
 struct CacheLevel {
@@ -35,7 +36,10 @@ std::optional<double> node_memory_footprint(const std::vector<Figure>& figures);
 /// A table beside the claims, and a line for each that the measurement does not bear out.
 std::string format_cache_levels(const std::vector<Figure>& figures, const ClaimedCaches& claimed);
 
-/// context.nodebench.cache_levels.
-Json describe_cache_levels(const std::vector<Figure>& figures, const ClaimedCaches& claimed);
+/// That text, and a table for the report.
+Insight cache_levels(const Figures& figures, const Json& machine);
 
-}  // namespace nodebench
+/// Adds `cache_levels` to context.nodebench, if the figures show any.
+void store_cache_levels(const Figures& figures, Json& ours);
+
+}  // namespace nodebench::cache

@@ -1,4 +1,3 @@
-#include "results/cache_chart.hpp"
 
 #include <fmt/core.h>
 
@@ -8,9 +7,10 @@
 #include <map>
 #include <ranges>
 
-#include "results/curve.hpp"
+#include "cache/curve.hpp"
+#include "cache/insights.hpp"
 
-namespace nodebench {
+namespace nodebench::cache {
 namespace {
 
 constexpr int height = 3;
@@ -60,12 +60,12 @@ std::string draw(const Bars& curve, int first, int last, bool logarithmic) {
 
 }  // namespace
 
-std::string format_cache_chart(const std::vector<Figure>& figures) {
+Insight cache_chart(const Figures& figures, const Json& /*machine*/) {
   const Bars read = bars_of(figures, {"cache/read", {"scope:core"}}, "bytes_per_second", 1e9);
   const Bars latency = bars_of(figures, {"cache/latency"}, "latency_ns", 1);
   Bars both = read;
   both.insert(latency.begin(), latency.end());
-  if (both.size() < 2) return "";
+  if (both.size() < 2) return {};
   const int first = both.begin()->first;
   const int last = both.rbegin()->first;
 
@@ -77,7 +77,7 @@ std::string format_cache_chart(const std::vector<Figure>& figures) {
     const std::string size = fmt::format("{}{}", 1 << (octave % 10), "KMGT"[octave / 10 - 1]);
     text += fmt::format("{:>{}}", size, octave == first ? 4 : 8);
   }
-  return text + " bytes\n";
+  return {.picture = text + " bytes\n"};
 }
 
-}  // namespace nodebench
+}  // namespace nodebench::cache

@@ -1,13 +1,19 @@
 #include "results/insights.hpp"
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
+#include "cache/insights.hpp"
 #include "common/units.hpp"
+#include "membw/insights.hpp"
 #include "results/noise.hpp"
+#include "results/roofline.hpp"
 
 namespace nodebench {
 namespace {
 
+using namespace cache;
+using namespace membw;
 using testing::HasSubstr;
 
 Figure triad(const std::string& keys, double gigabytes, Counters counters = {}) {
@@ -18,18 +24,19 @@ Figure triad(const std::string& keys, double gigabytes, Counters counters = {}) 
 
 TEST(Insights, NameTheBestConfigurationAndTheFewestCoresNearIt) {
   EXPECT_EQ(
-      thread_scaling({triad("/cores:8", 280, {{"cores", 8}}),
-                      triad("/cores:16", 340, {{"cores", 16}}),
-                      triad("/cores:16/pin:compact", 90, {{"cores", 16}}),
-                      triad("/cores:32/smt:on", 350, {{"cores", 32}}),
-                      triad("/cores:64", 320, {{"cores", 64}})})
+      thread_scaling(
+          {triad("/cores:8", 280, {{"cores", 8}}), triad("/cores:16", 340, {{"cores", 16}}),
+           triad("/cores:16/pin:compact", 90, {{"cores", 16}}),
+           triad("/cores:32/smt:on", 350, {{"cores", 32}}),
+           triad("/cores:64", 320, {{"cores", 64}})},
+          {})
           .summary,
       "Best triad: 350 GB/s on 32 cores, spread, with SMT; 95% of it takes 16 cores, spread.\n");
 }
 
 TEST(Insights, DrawTheNumaMatrixInOrder) {
   const Insight insight = numa_matrix(
-      {triad("/from:2/to:10", 20), triad("/from:2/to:2", 40), triad("/from:10/to:10", 42)});
+      {triad("/from:2/to:10", 20), triad("/from:2/to:2", 40), triad("/from:10/to:10", 42)}, {});
   EXPECT_THAT(insight.details, HasSubstr("from \\ to     2    10\n"
                                          "        2  40.0  20.0\n"
                                          "       10        42.0\n"));
@@ -43,12 +50,12 @@ TEST(Insights, FlagADomainOnlyBesideItsLikeAndBeyondItsNoise) {
                               triad("/domain:core/cpu:2", 15),
                               triad("/domain:core/cpu:3", 8, {{"core_kind", 1}}),
                               triad("/domain:l3/cpu:0", 60)};
-  const Insight insight = slow_domains(figures);
+  const Insight insight = slow_domains(figures, {});
   ASSERT_EQ(insight.warnings.size(), 1U);
   EXPECT_THAT(insight.warnings[0].message,
               HasSubstr("core domain of CPU 2 gives 15.0 GB/s, its like 19.0"));
   figures[2].spread = 0.4;
-  EXPECT_TRUE(slow_domains(figures).warnings.empty());
+  EXPECT_TRUE(slow_domains(figures, {}).warnings.empty());
 }
 
 TEST(Insights, PlaceTheStencilUnderTheRoof) {
@@ -59,7 +66,7 @@ TEST(Insights, PlaceTheStencilUnderTheRoof) {
   const Figure peak{.name = CaseName::parse("membw/flops/type:f32"),
                     .counters = {{"flops_per_second", 1e12}}};
   EXPECT_EQ(
-      roofline({triad("", 100), triad("/scope:core", 900), peak, stencil}).summary,
+      roofline({triad("", 100), triad("/scope:core", 900), peak, stencil}, {}).summary,
       "Roofline in f32: 1000 GFlop/s and 100 GB/s, which meet at 10.0 flop/B.\n"
       "  stencil ifirst, out of cache: 150 GFlop/s at 2.00 flop/B, 75% of the memory roof.\n");
 }
@@ -76,7 +83,7 @@ TEST(Insights, FindTheStepsOfBothTlbs) {
                                       {"huge_page_share", 0}}});
     }
   }
-  EXPECT_EQ(tlb_reach(figures).summary,
+  EXPECT_EQ(tlb_reach(figures, {}).summary,
             "TLB reach with small pages: 256 KiB (then +2.00 ns), 8 MiB (then +12.0 ns).\n");
 }
 
@@ -86,7 +93,8 @@ TEST(Insights, SummariseCorePairsByDistance) {
                   .counters = {{"latency_ns", latency}}};
   };
   EXPECT_EQ(core_to_core({pair("node/from:0/to:9", 200), pair("l3/from:0/to:1", 20),
-                          pair("l3/from:0/to:2", 30)})
+                          pair("l3/from:0/to:2", 30)},
+                         {})
                 .summary,
             "Core to core in one L3: 25.0 ns (20.0 to 30.0 over 2 pairs).\n"
             "Core to core in two sockets: 200 ns (1 pair).\n");

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "cache/curve.hpp"
+#include "cache/insights.hpp"
 #include "common/units.hpp"
-#include "results/curve.hpp"
-#include "results/insights.hpp"
 #include "results/statistics.hpp"
 
-namespace nodebench {
+namespace nodebench::cache {
 namespace {
 
 std::string reach_of(const std::vector<Figure>& figures, const std::string& page) {
@@ -36,11 +36,11 @@ std::string reach_of(const std::vector<Figure>& figures, const std::string& page
 
 }  // namespace
 
-Insight tlb_reach(const std::vector<Figure>& figures) {
+Insight tlb_reach(const Figures& figures, const Json& /*machine*/) {
   return {reach_of(figures, "small") + reach_of(figures, "huge")};
 }
 
-Insight loaded_latency(const std::vector<Figure>& figures) {
+Insight loaded_latency(const Figures& figures, const Json& /*machine*/) {
   const Curve curve = curve_of(figures, {"cache/loaded_latency"}, "load_percent", "latency_ns");
   if (curve.size() < 2) return {};
   const auto text = [](const Sample& point) {
@@ -51,7 +51,7 @@ Insight loaded_latency(const std::vector<Figure>& figures) {
                       text(curve.back()))};
 }
 
-Insight core_to_core(const std::vector<Figure>& figures) {
+Insight core_to_core(const Figures& figures, const Json& /*machine*/) {
   constexpr std::array<std::pair<const char*, const char*>, 5> distances{{{"core", "one core"},
                                                                           {"l3", "one L3"},
                                                                           {"numa", "one NUMA node"},
@@ -78,4 +78,4 @@ Insight core_to_core(const std::vector<Figure>& figures) {
   return insight;
 }
 
-}  // namespace nodebench
+}  // namespace nodebench::cache

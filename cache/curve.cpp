@@ -1,9 +1,9 @@
-#include "results/curve.hpp"
+#include "cache/curve.hpp"
 
 #include <algorithm>
 #include <map>
 
-namespace nodebench {
+namespace nodebench::cache {
 namespace {
 
 constexpr double flat = 1.3;        ///< the most that a plateau rises
@@ -72,4 +72,4 @@ std::vector<Curve> plateaus(Curve curve) {
   return found;
 }
 
-}  // namespace nodebench
+}  // namespace nodebench::cache

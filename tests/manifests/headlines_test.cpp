@@ -5,8 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include <tuple>
+#include "cache/insights.hpp"
 #include "common/units.hpp"
-#include "results/cache_chart.hpp"
+#include "driver/manifests.hpp"
 #include "results/read.hpp"
 #include "results/result_file.hpp"
 
@@ -28,8 +29,9 @@ Values headline_values(const std::vector<Figure>& figures) {
   const Json machine = Json::parse(R"({"caches": [{"level": 1, "bytes": 32768, "count": 16},
       {"level": 2, "bytes": 524288, "count": 16}, {"level": 3, "bytes": 33554432, "count": 2}]})");
   Values values;
-  for (const Headline& headline : headlines(figures, machine))
-    values[headline.key] = headline.value;
+  for (const Headline& headline :
+       headlines(figures, {{"machine", machine}}, headline_kinds(driver::manifests())))
+    values[headline.key()] = headline.value;
   return values;
 }
 
@@ -111,9 +113,11 @@ TEST(Rows, ComeBackAsWritten) {
 }
 
 TEST(CacheChart, DrawsBarsToScale) {
-  EXPECT_EQ(format_cache_chart({rate("cache/read/scope:core/bytes:N", 512 * kib, 120),
+  EXPECT_EQ(cache::cache_chart({rate("cache/read/scope:core/bytes:N", 512 * kib, 120),
                                 rate("cache/read/scope:core/bytes:N", mib, 60),
-                                rate("cache/read/scope:core/bytes:N", 2 * mib, 5)}),
+                                rate("cache/read/scope:core/bytes:N", 2 * mib, 5)},
+                               {})
+                .picture,
             "Read bandwidth of one core, GB/s\n"
             " ███\n"
             " ███ ▄▄▄\n"

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "results/manifest.hpp"
+
+namespace nodebench::membw {
+
+Manifest manifest();
+
+}  // namespace nodebench::membw

@@ -67,7 +67,7 @@ Plan plan_comparison(const Setup& setup) {
   });
   plan.instead = [cases = plan.cases] {
     for (const Case& c : cases) {
-      if (c.skip) throw std::runtime_error(*c.skip);
+      if (c.skip) throw std::runtime_error(c.skip->message);
       compare(c, c.name.what() == "h2d");
     }
     return 0;

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <random>
 
+#include "common/error.hpp"
 #include "common/units.hpp"
 #include "harness/inspect.hpp"
 
@@ -33,7 +34,7 @@ class PingPong : public Workload {
   Findings verify() override {
     for (std::size_t line = 0; line < lines; ++line) {
       if (count(line) != played_ * passes_per_line) {
-        throw std::runtime_error("wrong result: a line did not pass as often as was counted");
+        throw Failure("wrong_result", "wrong result: a line did not pass as often as was counted");
       }
     }
     // The lines live in the caches, so where their page lies does not matter.
@@ -98,8 +99,8 @@ std::array<Pairs, distances.size()> pairs_by_distance(const Topology& topology, 
 void add_core_to_core_cases(std::optional<int> most_pairs, const Setup& setup, Plan& plan) {
   const Placement& team = setup.teams.back().placement;
   if (!team.pinned || team.threads < 2) {
-    plan.cases.push_back(
-        {.name = CaseName("cache/core_to_core"), .skip = "it needs two pinned threads"});
+    plan.cases.push_back({.name = CaseName("cache/core_to_core"),
+                          .skip = Reason{"too_few_cpus", "it needs two pinned threads"}});
     return;
   }
   const int most = most_pairs.value_or(team.threads <= 32 ? 32 * 32 : 32);

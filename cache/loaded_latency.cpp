@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 
+#include "common/error.hpp"
 #include "common/units.hpp"
 #include "harness/inspect.hpp"
 #include "kernels/footprint.hpp"
@@ -106,7 +107,7 @@ class LoadedLatency : public Workload {
     std::vector<OwnedBuffer> buffers{{&chain_buffer_, 0}};
     for (const Loader& loader : loaders_) {
       if (!loader.is_right())
-        throw std::runtime_error("wrong result: a loading thread's sum is off");
+        throw Failure("wrong_result", "wrong result: a loading thread's sum is off");
       buffers.push_back({&loader.buffer(), static_cast<int>(buffers.size())});
     }
     return inspect(team_, buffers);
@@ -164,7 +165,7 @@ void add_loaded_latency_cases(const Setup& setup, Plan& plan) {
                .counters = {{"load_percent", percent}},
                .footprint_bytes = chain_bytes + (percent > 0 ? loaders * chunks * chunk_bytes : 0),
                .make_workload = [load] { return std::make_unique<LoadedLatency>(load); }});
-      if (loaders == 0) c.skip = "it needs a second thread to load memory";
+      if (loaders == 0) c.skip = Reason{"too_few_cpus", "it needs a second thread to load memory"};
     }
   }
 }

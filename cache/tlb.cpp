@@ -81,7 +81,8 @@ void add_tlb_cases(const Setup& setup, Plan& plan) {
       return CaseName("cache/tlb", keys + setup.one_core.keys);
     };
     if (page == 0) {
-      plan.cases.push_back({.name = name(least_pages), .skip = "transparent huge pages are off"});
+      plan.cases.push_back({.name = name(least_pages),
+                            .skip = Reason{"no_huge_pages", "transparent huge pages are off"}});
       continue;
     }
     const std::uint64_t most = std::clamp(most_bytes / page, least_pages, most_pages);

@@ -32,4 +32,20 @@ void print_warning(std::string_view program, const Warning& warning) {
   fmt::print(stderr, "{}: warning: {}\n", program, printable_lines(warning.message));
 }
 
+Reason reason_of(const std::exception& error) {
+  const auto* failure = dynamic_cast<const Failure*>(&error);
+  const std::string what = error.what();
+  // The JSON library puts its own number in front.
+  return {failure ? failure->code : "failed",
+          what.starts_with("[json.exception") ? what.substr(what.find("] ") + 2) : what};
+}
+
+UnreadableFile::UnreadableFile(const std::string& path, std::string_view why)
+    : UsageError(printable(fmt::format("cannot read '{}': {}", path, why.substr(0, 300)))),
+      cause(printable(why.substr(0, 300))) {}
+
+UnreadableFile UnreadableFile::damaged(const std::string& path, const std::exception& error) {
+  return {path, "it is damaged: " + reason_of(error).message};
+}
+
 }  // namespace nodebench

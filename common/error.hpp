@@ -13,12 +13,32 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Something that may spoil a figure. `code` is stable, for scripts; `message` has cause and
-/// remedy.
-struct Warning {
+/// `code` is stable, for scripts and for whatever decides. `message` has cause and remedy.
+struct Reason {
   std::string code;
   std::string message;
-  bool operator==(const Warning&) const = default;
+
+  bool operator==(const Reason&) const = default;
+};
+
+/// Something that may spoil a figure. results/doubts.cpp says which codes do.
+using Warning = Reason;
+
+/// What fails a case. Any other exception does so too, with the code `failed`.
+struct Failure : std::runtime_error {
+  Failure(std::string kind, const std::string& message)
+      : std::runtime_error(message), code(std::move(kind)) {}
+  std::string code;
+};
+
+Reason reason_of(const std::exception& error);
+
+/// "cannot read 'FILE': CAUSE".
+struct UnreadableFile : UsageError {
+  UnreadableFile(const std::string& path, std::string_view why);
+  /// For what a reader of its JSON threw.
+  static UnreadableFile damaged(const std::string& path, const std::exception& error);
+  std::string cause;
 };
 
 /// The body of a `main`: turns an exception into a message on stderr and an exit status.

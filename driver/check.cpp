@@ -71,13 +71,28 @@ struct Attempt {
   std::string crash{};
 };
 
-Attempt attempt(const Invocation& invocation, const std::string& filter, Json& context) {
+bool lacks_cases(const Invocation& invocation, const std::vector<Trial>& trials) {
+  try {
+    const Json cases =
+        ask(command_of(invocation, {"--plan", "--benchmark_format=json"}), true).at("cases");
+    return std::ranges::none_of(trials, [&](const Trial& trial) {
+      return trial.is_slow() && std::ranges::any_of(cases, [&](const Json& c) {
+               return c.at("name") == trial.baseline.source.text();
+             });
+    });
+  } catch (const std::exception&) {
+    return false;  // the suite is broken, as its first error says
+  }
+}
+
+Attempt attempt(const Invocation& invocation, const std::vector<Trial>& trials, Json& context) {
   Attempt done;
   Outcome outcome;
   {
     const Scratch scratch;
     const auto out = scratch / "result.json";
-    const auto command = command_of(invocation, {filter, "--benchmark_out=" + out.string()});
+    const auto command =
+        command_of(invocation, {filter_for(trials), "--benchmark_out=" + out.string()});
     outcome = run_process({command, scratch / "stdout", scratch / "stderr"});
     const bool saved = std::filesystem::exists(out);
     if (saved) {
@@ -90,12 +105,14 @@ Attempt attempt(const Invocation& invocation, const std::string& filter, Json& c
       }
     }
     const std::string words = last_words(scratch / "stderr");
-    if ((!saved || outcome.status > 1) && words.find("matches no case") == std::string::npos) {
+    if (!saved || outcome.status > 1) {
       done.crash = fmt::format("{} ended with {}{}{}", invocation.suite->program,
                                status_text(outcome), words.empty() ? "" : ": ", words);
     }
   }
   if (outcome.interruption != 0) die_by(outcome.interruption);
+  // A filter that matches nothing is bad usage, and only the plan tells it from any other.
+  if (outcome.status == 2 && lacks_cases(invocation, trials)) done.crash.clear();
   return done;
 }
 
@@ -122,7 +139,7 @@ void measure(const Invocation& invocation, int attempts, std::vector<Trial>& tri
   for (int number = 1; number <= attempts && std::ranges::any_of(trials, &Trial::is_slow);
        ++number) {
     show_progress(fmt::format("{}, attempt {}", invocation.suite->name, number));
-    const Attempt done = attempt(invocation, filter_for(trials), context);
+    const Attempt done = attempt(invocation, trials, context);
     for (Trial& trial : trials) {
       if (trial.is_slow()) record(done, trial);
     }
@@ -202,7 +219,7 @@ int check(CheckOptions options) {
     std::vector<Trial> trials = trials_of(invocation, baseline, options.threshold);
     if (!trials.empty() && invocation.skip) {
       unchecked.push_back(
-          fmt::format("{} was not checked: {}", invocation.suite->name, *invocation.skip));
+          fmt::format("{} was not checked: {}", invocation.suite->name, invocation.skip->message));
       continue;
     }
     measure(invocation, options.attempts, trials, context);

@@ -24,19 +24,24 @@ int ranks_for(Preset preset, const Json& node) {
   return std::min(cores, 2 * std::max(last_caches, nodes));
 }
 
-std::optional<std::string> obstacle(const Json& node, const std::string& program, int ranks) {
+std::optional<Reason> obstacle(const Json& node, const std::string& program, int ranks) {
   const std::string mpiexec = NODEBENCH_MPIEXEC;
   if (const Json& launcher = node.at("launch").at("launcher"); launcher.is_string()) {
-    return fmt::format("{0} started this run, and launchers do not nest; run `{0} -n N {1}`",
-                       launcher.get<std::string>(), program);
+    return Reason{"no_launcher",
+                  fmt::format("{0} started this run, and launchers do not nest; run `{0} -n N {1}`",
+                              launcher.get<std::string>(), program)};
   }
   if (mpiexec.ends_with("srun"))
-    return fmt::format("this MPI starts only by srun; run `srun -n N {}`", program);
+    return Reason{"no_launcher",
+                  fmt::format("this MPI starts only by srun; run `srun -n N {}`", program)};
   if (access(mpiexec.c_str(), X_OK) != 0) {
-    return fmt::format(
-        "the launcher of the MPI that it was built with is missing; run `mpirun -n N {}`", program);
+    return Reason{
+        "no_launcher",
+        fmt::format(
+            "the launcher of the MPI that it was built with is missing; run `mpirun -n N {}`",
+            program)};
   }
-  if (ranks < 2) return "it needs two cores, and this run has one thread";
+  if (ranks < 2) return Reason{"too_few_cpus", "it needs two cores, and this run has one thread"};
   return {};
 }
 

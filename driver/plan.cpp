@@ -40,7 +40,7 @@ Json plan_suite(Invocation invocation, const Json& node) {
             {"cases", Json::array()}};
   const bool is_foreign = !node.contains("system");
   if (invocation.skip) {
-    plan["skip"] = *invocation.skip;
+    plan["skip"] = invocation.skip->message;
     return plan;
   }
   const int ranks = invocation.ranks;

@@ -75,7 +75,7 @@ std::vector<Invocation> plan_round(const RunOptions& options, const Json& node) 
   for (Invocation& invocation : all) {
     if (invocation.suite->uses_mpi) use_mpi(invocation, options.preset, node);
     if (!std::filesystem::exists(program_path(invocation.suite->program))) {
-      invocation.skip = "it was not built";
+      invocation.skip = Reason{"not_built", "it was not built"};
     }
     Names placement = options.placement;
     if (invocation.ranks > 0) {  // it has a rank in place of each thread

@@ -15,7 +15,7 @@ struct Invocation {
   const Manifest* suite;
   Names arguments{};
   int ranks = 0;  ///< if an MPI launcher starts it
-  std::optional<std::string> skip{};
+  std::optional<Reason> skip{};
 };
 
 /// What a process said on stderr, from its first error on if it names one.

@@ -95,7 +95,9 @@ class Run {
     std::vector<Invocation> all = plan_round(options_, node_);
     for (const Invocation& invocation : all) {
       if (!invocation.skip) continue;
-      merged_.note("skipped", {{"name", invocation.suite->name}, {"reason", *invocation.skip}});
+      merged_.note("skipped", {{"name", invocation.suite->name},
+                               {"reason", invocation.skip->message},
+                               {"code", invocation.skip->code}});
     }
     return all;
   }
@@ -119,7 +121,8 @@ class Run {
       const Json theirs = read_result(result);
       merge_result(theirs, round, merged_.context, merged_.rows);
       whole = theirs.at("context").at("nodebench").at("partial") == false && outcome.status <= 1;
-      if (theirs.at("benchmarks").empty()) invocation.skip = "all its cases are skipped";
+      if (theirs.at("benchmarks").empty())
+        invocation.skip = Reason{"no_cases", "all its cases are skipped"};
     }
     if (whole || outcome.interruption != 0) return;
     outcome_.status = 1;

@@ -27,9 +27,6 @@ int show(const std::string& path, bool all) {
     }
   }
   Operand operand = load_operand(path, the_loader());
-  const auto damaged = [&](const std::exception& cause) {
-    return UsageError(fmt::format("cannot read '{}': it is damaged: {}", path, cause.what()));
-  };
   try {
     const std::vector<Figure>& figures = operand.figures;
     const std::string summary = format_summary(*operand.context, figures, manifests());
@@ -41,9 +38,9 @@ int show(const std::string& path, bool all) {
     }
     fmt::print("{}", summary);
   } catch (const Json::exception& error) {
-    throw damaged(error);
+    throw UnreadableFile::damaged(path, error);
   } catch (const UsageError& error) {
-    throw damaged(error);
+    throw UnreadableFile::damaged(path, error);
   }
   const std::string references = format_beside_references(std::move(operand), the_loader());
   if (!references.empty()) fmt::print("\n{}", references);

@@ -1,9 +1,9 @@
 #include "gpu/cache.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
 
+#include "common/error.hpp"
 #include "common/units.hpp"
 #include "gpu/cache_kernels.hpp"
 #include "gpu/peer_access.hpp"
@@ -40,7 +40,7 @@ class Rereader : public Workload {
 
   Findings verify() override {
     if (static_cast<std::uint32_t>(runner_.take() - passes_ * payload_sum_) != 0) {
-      throw std::runtime_error("verification failed: the sum of what was read is wrong");
+      throw Failure("wrong_result", "verification failed: the sum of what was read is wrong");
     }
     return runner_.findings();
   }
@@ -111,7 +111,7 @@ class Chaser : public Workload {
   void arrive(std::uint64_t loads, std::uint64_t end) {
     loads_ += loads;
     if (end != reinterpret_cast<std::uintptr_t>(chain_.line(loads_))) {
-      throw std::runtime_error("verification failed: the chase ended on the wrong line");
+      throw Failure("wrong_result", "verification failed: the chase ended on the wrong line");
     }
   }
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <stdexcept>
 #include <utility>
 
+#include "common/error.hpp"
 #include "gpu/compute_kernels.hpp"
 #include "gpu/runner.hpp"
 
@@ -38,7 +38,8 @@ class Flops : public Workload {
       right += kernel_.bits_after(variant) * (threads_ / Rotate<T>::variants);
     }
     if (last_total_ != right) {
-      throw std::runtime_error("verification failed: the GPU's arithmetic differs from the CPU's");
+      throw Failure("wrong_result",
+                    "verification failed: the GPU's arithmetic differs from the CPU's");
     }
     return runner_.findings();
   }
@@ -74,8 +75,8 @@ class Launches : public Workload {
 
   Findings verify() override {
     if (const std::uint64_t ran = runner_.take(); ran != launched_) {
-      throw std::runtime_error(
-          fmt::format("verification failed: {} of {} kernels ran", ran, launched_));
+      throw Failure("wrong_result",
+                    fmt::format("verification failed: {} of {} kernels ran", ran, launched_));
     }
     return runner_.findings();
   }

@@ -1,8 +1,8 @@
 #include "gpu/mover.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
+#include "common/error.hpp"
 #include "gpu/region.hpp"
 #include "gpu/stream_kernels.hpp"
 
@@ -81,7 +81,7 @@ class Migrator : public Mover {
   void verify(Findings& /*findings*/) override {
     read();
     if (cpu_sum_ + tally_.take() != reads_ * payload_sum_) {
-      throw std::runtime_error("verification failed: managed memory changed as it moved");
+      throw Failure("wrong_result", "verification failed: managed memory changed as it moved");
     }
   }
 

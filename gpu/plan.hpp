@@ -12,7 +12,8 @@ namespace nodebench::gpu {
 Plan plan(const Options& asked, const Setup& setup);
 
 inline Plan plan_without_gpu(std::string reason) {
-  return {.cases = {{.name = CaseName("gpu/all"), .skip = std::move(reason)}}, .filterable = false};
+  return {.cases = {{.name = CaseName("gpu/all"), .skip = Reason{"no_gpu", std::move(reason)}}},
+          .filterable = false};
 }
 
 }  // namespace nodebench::gpu

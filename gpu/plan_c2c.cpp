@@ -24,14 +24,15 @@ Site site_of(const Cell& cell, const cuda::Device& device, const Planner& planne
   if (cell.by == Processor::gpu && cell.owner == Processor::gpu) return {.device = device.index};
   const int host_node = planner.setup.topology.cpu(planner.near(device).cpus.front()).node;
   if (cell.owner == Processor::gpu && !device.memory_node) {
-    throw std::runtime_error("the driver does not offer the GPU's memory as a NUMA node");
+    throw Failure("unsupported", "the driver does not offer the GPU's memory as a NUMA node");
   }
   const int node = cell.owner == Processor::gpu ? *device.memory_node : host_node;
   try {
     return {MemoryKind::pageable, device.index,
             planner.near(device, planner.setup.teams.back().placement.threads, node)};
   } catch (const std::runtime_error&) {
-    throw std::runtime_error(fmt::format("this process may not bind memory to NUMA node {}", node));
+    throw Failure("binding_denied",
+                  fmt::format("this process may not bind memory to NUMA node {}", node));
   }
 }
 
@@ -54,11 +55,11 @@ void add_cell(Planner& planner, const cuda::Device& device, const Cell& cell) {
     return CaseName(fmt::format("gpu/c2c/{}", what), own + keys);
   };
   Site site;
-  std::optional<std::string> skip;
+  std::optional<Reason> skip;
   try {
     site = site_of(cell, device, planner);
   } catch (const std::runtime_error& error) {
-    skip = error.what();
+    skip = reason_of(error);
   }
   const auto add = [&](Case c, std::optional<double> peak) {
     if (skip) c.skip = skip;
@@ -93,8 +94,9 @@ void add_cell(Planner& planner, const cuda::Device& device, const Cell& cell) {
 void plan_c2c(Planner& planner) {
   for (const cuda::Device& device : planner.devices) {
     if (!device.coherent) {
-      planner.skip(CaseName("gpu/c2c", {{"device", device.index}}),
-                   "needs a coherent link to the host, such as the C2C of a GH200");
+      planner.skip(
+          CaseName("gpu/c2c", {{"device", device.index}}),
+          {"unsupported", "needs a coherent link to the host, such as the C2C of a GH200"});
       continue;
     }
     for (const Processor by : {Processor::cpu, Processor::gpu}) {

@@ -56,13 +56,13 @@ CaseName name_of(const Route& route, const Planner& planner) {
   return CaseName(fmt::format("gpu/{}", route.direction.name), keys + planner.setup.one_core.keys);
 }
 
-std::optional<std::string> why_not(const Method& method, const cuda::Device& device) {
+std::optional<Reason> why_not(const Method& method, const cuda::Device& device) {
   if (method.memory == MemoryKind::managed && !device.pages_on_demand) {
-    return "this GPU or driver does not move managed memory on demand";
+    return Reason{"unsupported", "this GPU or driver does not move managed memory on demand"};
   }
   if (method.memory == MemoryKind::pageable && method.engine == Engine::kernel &&
       !device.coherent) {
-    return "needs a coherent link to the host, such as the C2C of a GH200";
+    return Reason{"unsupported", "needs a coherent link to the host, such as the C2C of a GH200"};
   }
   return std::nullopt;
 }
@@ -89,7 +89,8 @@ void add_route(Planner& planner, const Route& route) {
       transfer_case(name_of(route, planner), traffic, planner.near(first, threads, route.node));
   c.skip = why_not(route.method, first);
   if (!c.skip && c.placement.threads < threads) {
-    c.skip = "needs two cores near the GPU; give the task more with `srun -c N`";
+    c.skip =
+        Reason{"too_few_cpus", "needs two cores near the GPU; give the task more with `srun -c N`"};
   }
   planner.add(std::move(c), route.devices, peak);
 }
@@ -103,7 +104,8 @@ void add_numa_matrix(Planner& planner, const cuda::Device& device) {
         add_route(planner, route);
       } catch (const std::runtime_error&) {
         planner.skip(name_of(route, planner),
-                     fmt::format("this process may not bind memory to NUMA node {}", node.id));
+                     {"binding_denied",
+                      fmt::format("this process may not bind memory to NUMA node {}", node.id)});
       }
     }
   }

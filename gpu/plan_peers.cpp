@@ -72,7 +72,8 @@ class Pair {
     c.name = c.name.with({{"device", device_.index}, {"peer", peer_.index}});
     if (method.access &&
         !(device_.peers.contains(peer_.index) && peer_.peers.contains(device_.index))) {
-      c.skip = "these GPUs have no peer access; `nvidia-smi topo -p2p r` says why";
+      c.skip = Reason{"no_peer_access",
+                      "these GPUs have no peer access; `nvidia-smi topo -p2p r` says why"};
     }
     planner_.add(std::move(c), {device_, peer_}, peak);
   }
@@ -87,7 +88,8 @@ class Pair {
 }  // namespace
 
 void plan_peers(Planner& planner) {
-  if (planner.devices.size() == 1) planner.skip(CaseName("gpu/peer"), "needs two GPUs");
+  if (planner.devices.size() == 1)
+    planner.skip(CaseName("gpu/peer"), {"one_gpu", "needs two GPUs"});
   for (const cuda::Device& device : planner.devices) {
     for (const cuda::Device& peer : planner.devices) {
       if (peer.index == device.index) continue;

@@ -182,14 +182,15 @@ void Planner::add(Case c, const std::vector<cuda::Device>& used, std::optional<d
   for (const cuda::Device& device : used) {
     const std::uint64_t usable = usable_bytes.at(device.index);
     if (!c.skip && needed > usable) {
-      c.skip = fmt::format("needs {} on GPU {}, but {} may be used there", format_bytes(needed),
-                           device.index, format_bytes(usable));
+      c.skip = Reason{"no_memory",
+                      fmt::format("needs {} on GPU {}, but {} may be used there",
+                                  format_bytes(needed), device.index, format_bytes(usable))};
     }
   }
   plan.cases.push_back(cuda::observed(std::move(c), used));
 }
 
-void Planner::skip(CaseName name, std::string reason) {
+void Planner::skip(CaseName name, Reason reason) {
   plan.cases.push_back({.name = std::move(name), .skip = std::move(reason)});
 }
 

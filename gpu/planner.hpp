@@ -38,7 +38,7 @@ struct Planner {
   /// Adds a case that uses these GPUs, and skips it if they are too small. With `peak`, in bytes
   /// or else flops a second, it gets the counter `peak_share`.
   void add(Case c, const std::vector<cuda::Device>& used, std::optional<double> peak = {});
-  void skip(CaseName name, std::string reason);
+  void skip(CaseName name, Reason reason);
 };
 
 void plan_device(Planner& planner);

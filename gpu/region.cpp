@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <stdexcept>
 #include <utility>
 
+#include "common/error.hpp"
 #include "gpu/payload_kernels.hpp"
 #include "harness/inspect.hpp"
 
@@ -94,10 +94,10 @@ void prefetch(const Region& region, Processor to, const cuda::Stream& stream) {
 
 void require_all_right(std::uint64_t right, std::uint64_t count) {
   if (right == count) return;
-  throw std::runtime_error(fmt::format(
-      "verification failed: {} of {} values are right; suspect the memory or the link, and look "
-      "for Xid errors in the kernel's log",
-      right, count));
+  throw Failure("wrong_result", fmt::format("verification failed: {} of {} values are right; "
+                                            "suspect the memory or the link, and look "
+                                            "for Xid errors in the kernel's log",
+                                            right, count));
 }
 
 }  // namespace nodebench::gpu

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <deque>
-#include <stdexcept>
 #include <utility>
 
+#include "common/error.hpp"
 #include "gpu/region.hpp"
 #include "gpu/runner.hpp"
 
@@ -65,7 +65,7 @@ class Streamer : public Workload {
     if (a) {
       require_all_right(sum, elements());
     } else if (runner_.take() != passes_ * sum) {
-      throw std::runtime_error("verification failed: the sum over the arrays is wrong");
+      throw Failure("wrong_result", "verification failed: the sum over the arrays is wrong");
     }
     Findings findings = runner_.findings();
     for (const Region& region : regions_) region.inspect_into(findings);

@@ -57,7 +57,7 @@ struct Case {
 
   /// Exactly so many iterations in each repetition, instead of enough for --benchmark_min_time.
   std::optional<std::int64_t> iterations{};
-  std::optional<std::string> skip{};
+  std::optional<Reason> skip{};
   std::function<std::unique_ptr<Workload>()> make_workload{};
 };
 

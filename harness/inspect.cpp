@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "common/error.hpp"
 #include "topo/pages.hpp"
 
 namespace nodebench {
@@ -32,8 +33,9 @@ void inspect_nodes(const Placement& placement, const std::vector<OwnedBuffer>& b
     std::map<int, double> rightful = rightful_shares(placement, thread);
     for (const auto& [node, share] : node_shares(*buffer)) {
       if (placement.memory.kind == MemoryPolicy::Kind::bind && !rightful.contains(node)) {
-        throw std::runtime_error(fmt::format("memory under the policy {} lies on NUMA node {}",
-                                             to_string(placement.memory), node));
+        throw Failure("wrong_placement",
+                      fmt::format("memory under the policy {} lies on NUMA node {}",
+                                  to_string(placement.memory), node));
       }
       const auto bytes = static_cast<double>(buffer->size());
       placed += std::min(share, rightful[node]) * bytes;

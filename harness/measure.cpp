@@ -149,7 +149,10 @@ Measurement measure(const Case& c, const Effort& effort, World& world) {
     }
     return measured;
   } catch (const std::exception& error) {
-    return {{{.name = c.name, .error = error.what(), .start_time = start_time}}};
+    return {{{.name = c.name,
+              .error = error.what(),
+              .start_time = start_time,
+              .error_code = reason_of(error).code}}};
   }
 }
 

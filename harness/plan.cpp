@@ -32,7 +32,7 @@ void apply_skip(std::vector<Case>& cases, const std::string& skip) {
   if (skip.empty()) return;
   const std::regex pattern = pattern_of("--skip", skip);
   for (Case& c : cases) {
-    if (std::regex_search(c.name.text(), pattern)) c.skip = "--skip leaves it out";
+    if (std::regex_search(c.name.text(), pattern)) c.skip = Reason{"asked", "--skip leaves it out"};
   }
 }
 
@@ -51,12 +51,12 @@ void apply_filter(std::vector<Case>& cases, const std::string& filter) {
 void settle_skip(Case& c, const Setup& setup) {
   const std::uint64_t needed = c.host_bytes.value_or(c.footprint_bytes);
   if (!c.skip && needed > setup.max_memory) {
-    c.skip = fmt::format("needs {} of memory, but {} may be used (--max-memory)",
-                         format_bytes(needed), format_bytes(setup.max_memory));
+    c.skip =
+        Reason{"no_memory", fmt::format("needs {} of memory, but {} may be used (--max-memory)",
+                                        format_bytes(needed), format_bytes(setup.max_memory))};
   }
-  if (setup.world->max(c.skip ? 1 : 0) == 0) return;
-  for (const std::string& reason : setup.world->all_gather(c.skip.value_or(""))) {
-    if (!c.skip && !reason.empty()) c.skip = reason;
+  for (const auto& reason : setup.world->gather_reasons(c.skip)) {
+    if (!c.skip) c.skip = reason;
   }
 }
 
@@ -113,10 +113,10 @@ std::string format_plan(const std::vector<Case>& cases, const BenchmarkOptions& 
                        {"memory_nodes", c.placement.memory_nodes.list()},
                        {"footprint_bytes", c.footprint_bytes},
                        {"estimated_seconds", seconds},
-                       {"skip", c.skip ? Json(*c.skip) : Json()}});
+                       {"skip", c.skip ? Json(c.skip->message) : Json()}});
     lines.push_back({c.name.text(), std::to_string(c.placement.threads),
                      format_ids(c.placement.cpus), format_ids(c.placement.memory_nodes),
-                     format_bytes(c.footprint_bytes), c.skip ? "skipped: " + *c.skip : ""});
+                     format_bytes(c.footprint_bytes), c.skip ? "skipped: " + c.skip->message : ""});
   }
   if (options.format == Format::json) {
     return to_text({{"estimated_seconds", total}, {"cases", planned}}) + '\n';

@@ -40,8 +40,9 @@ Report::Report(std::string program, const std::vector<std::string>& command, con
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const Case& c : plan.cases) {
     if (!c.skip) continue;
-    skipped.push_back({{"name", c.name.text()}, {"reason", *c.skip}});
-    by_reason[*c.skip].push_back(c.name.text());
+    skipped.push_back(
+        {{"name", c.name.text()}, {"reason", c.skip->message}, {"code", c.skip->code}});
+    by_reason[c.skip->message].push_back(c.name.text());
   }
   (*context_)["nodebench"]["skipped"] = skipped;
   for (const auto& [reason, names] : by_reason) {

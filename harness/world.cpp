@@ -15,29 +15,39 @@ std::optional<std::string> World::first_complaint(const std::string& mine) {
   return {};
 }
 
+std::vector<std::optional<Reason>> World::gather_reasons(const std::optional<Reason>& mine) {
+  std::vector<std::optional<Reason>> all;
+  if (max(mine ? 1 : 0) == 0) return all;
+  for (const std::string& text : all_gather(mine ? mine->code + ' ' + mine->message : "")) {
+    const std::size_t space = text.find(' ');
+    all.push_back(text.empty()
+                      ? std::nullopt
+                      : std::optional(Reason{text.substr(0, space), text.substr(space + 1)}));
+  }
+  return all;
+}
+
 void World::together(const std::function<void()>& step) {
   if (size() == 1) {
     step();
     return;
   }
-  std::string error;  // its first character tells the kind
+  std::optional<Reason> error;
   try {
     step();
   } catch (const UsageError& cause) {
-    error = fmt::format("U{}", cause.what());
+    error = Reason{"usage", cause.what()};
   } catch (const std::exception& cause) {
-    error = fmt::format("E{}", cause.what());
+    error = reason_of(cause);
   }
-  if (max(error.empty() ? 0 : 1) == 0) return;
-
-  const std::vector<std::string> errors = all_gather(error);
-  const auto first = std::ranges::find_if(errors, [](const auto& text) { return !text.empty(); });
-  std::string message = first->substr(1);
-  if (std::ranges::count(errors, *first) < size()) {
+  const std::vector<std::optional<Reason>> errors = gather_reasons(error);
+  const auto first = std::ranges::find_if(errors, &std::optional<Reason>::has_value);
+  if (first == errors.end()) return;
+  std::string message = (*first)->message;
+  if (std::ranges::count(errors, *first) < size())
     message = fmt::format("rank {}: {}", first - errors.begin(), message);
-  }
-  if (first->front() == 'U') throw UsageError(message);
-  throw std::runtime_error(message);
+  if ((*first)->code == "usage") throw UsageError(message);
+  throw Failure((*first)->code, message);
 }
 
 }  // namespace nodebench

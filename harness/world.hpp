@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "common/error.hpp"
 
 namespace nodebench {
 
@@ -22,6 +23,9 @@ class World {
 
   /// The first of the ranks' complaints that is not empty.
   std::optional<std::string> first_complaint(const std::string& mine);
+
+  /// That of each rank; an empty list if none has any.
+  std::vector<std::optional<Reason>> gather_reasons(const std::optional<Reason>& mine);
 
   /// Runs a step that may fail on some ranks and does not communicate. If it throws on any, every
   /// rank throws the first error, so that none is left waiting.

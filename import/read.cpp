@@ -95,10 +95,6 @@ Contents contents_of(const std::filesystem::path& path, const foreign::Hints& hi
 Json import_results(const std::vector<std::filesystem::path>& paths, const foreign::Hints& hints) {
   Contents all;
   for (const std::filesystem::path& path : paths) {
-    const auto refusal = [&](std::string_view cause) {
-      return UsageError(
-          printable(fmt::format("cannot read '{}': {}", path.string(), cause.substr(0, 300))));
-    };
     try {
       Contents contents = contents_of(path, hints);
       if (!contents.ours.is_null()) {
@@ -109,9 +105,9 @@ Json import_results(const std::vector<std::filesystem::path>& paths, const forei
       if (all.context.is_null()) all.context = std::move(contents.context);
       for (foreign::Source& source : contents.sources) all.sources.push_back(std::move(source));
     } catch (const Json::exception& error) {
-      throw refusal("it is damaged: " + cause_of(error));
+      throw UnreadableFile::damaged(path, error);
     } catch (const UsageError& error) {
-      throw refusal(error.what());
+      throw UnreadableFile(path, error.what());
     }
   }
   return foreign::assemble(std::move(all.sources), std::move(all.context), hints);

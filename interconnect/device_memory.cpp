@@ -56,7 +56,7 @@ MemorySource device_memory(const Setup& setup, bool cuda_aware) {
   World& world = *setup.world;
   cuda::Gpus gpus;
   world.together([&] { gpus = cuda::find_gpus(setup.topology); });
-  source.skip = world.first_complaint(gpus.why_none);
+  if (const auto why = world.first_complaint(gpus.why_none)) source.skip = Reason{"no_gpu", *why};
   if (source.skip) return source;
   const IdSet& cpus = setup.ranks[world.rank()].cpus;
   const cuda::Device& device = gpus.devices[cuda::nearest_free_device(gpus, setup, cpus)];

@@ -5,8 +5,10 @@
 namespace nodebench::interconnect {
 
 MemorySource device_memory(const Setup& /*setup*/, bool /*cuda_aware*/) {
-  return {.kind = MemorySource::Kind::staged,
-          .skip = "this program was built without CUDA; build again where CMake finds nvcc"};
+  return {
+      .kind = MemorySource::Kind::staged,
+      .skip = Reason{"not_built",
+                     "this program was built without CUDA; build again where CMake finds nvcc"}};
 }
 
 }  // namespace nodebench::interconnect

@@ -50,7 +50,7 @@ struct MemorySource {
   std::uint64_t cache_bytes = 0;  ///< the last cache in front of it; 0 if unknown
   std::string device{};           ///< the GPU's bus id
   std::function<void(Json& context)> describe{};
-  std::optional<std::string> skip{};
+  std::optional<Reason> skip{};
   std::vector<Warning> warnings{};
 };
 

@@ -101,7 +101,9 @@ void add_curve(std::vector<Case>& cases, const std::shared_ptr<const Bench>& ben
     const CaseName name("mpi/" + pattern.name, size + arena.keys + bench->keys);
     Case& c = cases.emplace_back(make_case({name, bench, pattern, arena.group, bytes}));
     c.counters.insert(arena.counters.begin(), arena.counters.end());
-    if (!c.skip && pattern.exposes != Pattern::Exposes::nothing) c.skip = arena.no_one_sided;
+    if (!c.skip && pattern.exposes != Pattern::Exposes::nothing && arena.no_one_sided) {
+      c.skip = Reason{"unsupported", *arena.no_one_sided};
+    }
   }
 }
 

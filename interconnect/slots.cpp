@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <stdexcept>
 
+#include "common/error.hpp"
 #include "common/units.hpp"
 
 namespace nodebench::interconnect {
@@ -66,11 +66,13 @@ void Slots::verify() const {
     memory_->read(offset, found);
     if (found == expected) continue;
     const auto [wrong, right] = std::ranges::mismatch(found, expected);
-    throw std::runtime_error(fmt::format(
-        "wrong data arrived: byte {} of {} is {:#04x} instead of {:#04x}; the MPI library, its "
-        "transport or the memory is at fault",
-        (offset + (wrong - found.begin())) % shape_.stride, shape_.bytes,
-        std::to_integer<int>(*wrong), std::to_integer<int>(*right)));
+    throw Failure(
+        "wrong_result",
+        fmt::format(
+            "wrong data arrived: byte {} of {} is {:#04x} instead of {:#04x}; the MPI library, its "
+            "transport or the memory is at fault",
+            (offset + (wrong - found.begin())) % shape_.stride, shape_.bytes,
+            std::to_integer<int>(*wrong), std::to_integer<int>(*right)));
   }
 }
 

@@ -76,7 +76,8 @@ Case make_case(const Trial& trial) {
 
   const std::uint64_t element = trial.pattern.element_bytes;
   if (element > 0 && trial.bytes / element > INT_MAX) {
-    c.skip = "MPI counts the elements of a reduction in an int, and these are more";
+    c.skip = Reason{"unsupported",
+                    "MPI counts the elements of a reduction in an int, and these are more"};
   }
   return c;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "common/error.hpp"
 #include "common/units.hpp"
 #include "harness/inspect.hpp"
 
@@ -28,10 +29,10 @@ MpiWindow open_window(MPI_Comm comm, std::uint64_t bytes, void*& data, bool allo
       allocate ? MPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, static_cast<void*>(&data), &window)
                : MPI_Win_create(data, size, 1, MPI_INFO_NULL, comm, &window);
   if (code != MPI_SUCCESS) {
-    throw std::runtime_error(fmt::format(
-        "this MPI cannot open a one-sided window between these ranks ({}); with Open MPI 4 over "
-        "TCP, try `mpirun --mca osc pt2pt`",
-        mpi_error_text(code)));
+    throw Failure("unsupported", fmt::format("this MPI cannot open a one-sided window between "
+                                             "these ranks ({}); with Open MPI 4 over "
+                                             "TCP, try `mpirun --mca osc pt2pt`",
+                                             mpi_error_text(code)));
   }
   MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
   return MpiWindow(window);

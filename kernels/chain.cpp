@@ -1,8 +1,8 @@
 #include "kernels/chain.hpp"
+#include "common/error.hpp"
 
 #include <algorithm>
 #include <random>
-#include <stdexcept>
 
 namespace nodebench::kernels {
 namespace {
@@ -51,7 +51,7 @@ void Chain::follow(std::uint64_t loads) {
 
 void Chain::verify() const {
   if (position_ != &line(line(loads_ % shape_.lines).visited)) {
-    throw std::runtime_error("wrong result: the pointer chase ended on the wrong line");
+    throw Failure("wrong_result", "wrong result: the pointer chase ended on the wrong line");
   }
 }
 

@@ -4,9 +4,9 @@
 
 #include <bit>
 #include <limits>
-#include <stdexcept>
 #include <vector>
 
+#include "common/error.hpp"
 #include "common/units.hpp"
 #include "harness/inspect.hpp"
 
@@ -114,14 +114,15 @@ class StreamWorkload : public Workload {
       if (!a) {
         sum += op == Op::dot ? static_cast<std::int64_t>(b * c) : word_sum(b);
       } else if (a[i] != result_of(op, b, c, s)) {
-        throw std::runtime_error(fmt::format("wrong result: element {} is {} instead of {}",
-                                             slice.first + i, a[i], result_of(op, b, c, s)));
+        throw Failure("wrong_result", fmt::format("wrong result: element {} is {} instead of {}",
+                                                  slice.first + i, a[i], result_of(op, b, c, s)));
       }
     }
     const std::uint64_t difference = slice.sum - sum * passes_;
     if ((op == Op::read ? static_cast<std::uint32_t>(difference) : difference) != 0) {
-      throw std::runtime_error(fmt::format("wrong result: the sum of elements {} to {} is off",
-                                           slice.first, slice.first + slice.arrays.elements - 1));
+      throw Failure("wrong_result",
+                    fmt::format("wrong result: the sum of elements {} to {} is off", slice.first,
+                                slice.first + slice.arrays.elements - 1));
     }
   }
 
@@ -167,9 +168,11 @@ Case stream_case(CaseName name, const Stream& stream, const Placement& placement
                kernel_function(stream.op, stream.type, stream.stores, stream.isa));
          }};
   if (stream.array_bytes < kib * placement.threads) {
-    c.skip = "under 1 KiB of each array for each thread, which would time the loop's overhead";
+    c.skip =
+        Reason{"too_small",
+               "under 1 KiB of each array for each thread, which would time the loop's overhead"};
   } else if (stream.stores == Stores::streaming && stream.isa == Isa::compiler) {
-    c.skip = "the plain loops of --isa compiler have no streaming stores";
+    c.skip = Reason{"unsupported", "the plain loops of --isa compiler have no streaming stores"};
   }
   return c;
 }

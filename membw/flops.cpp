@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <stdexcept>
 
+#include "common/error.hpp"
 #include "harness/inspect.hpp"
 #include "kernels/stream.hpp"
 
@@ -56,8 +56,8 @@ class FlopsWorkload : public Workload {
     for (int thread = 0; thread < team_.size(); ++thread) {
       const Slice& slice = slices_[thread];
       if (slice.sum != slice.per_pass * passes_) {
-        throw std::runtime_error(fmt::format("wrong result: thread {} summed {} instead of {}",
-                                             thread, slice.sum, slice.per_pass * passes_));
+        throw Failure("wrong_result", fmt::format("wrong result: thread {} summed {} instead of {}",
+                                                  thread, slice.sum, slice.per_pass * passes_));
       }
       buffers.push_back({&slice.buffer, thread});
     }

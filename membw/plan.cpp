@@ -149,12 +149,15 @@ class Planner {
 
   void skip_unless_placed(Case& c) const {
     if (setup_.placement_options.pin == Pin::none) {
-      c.skip = "it needs pinned threads; leave --pin none out";
+      c.skip = Reason{"not_pinned", "it needs pinned threads; leave --pin none out"};
     } else if (c.placement.bind_memory && !setup_.launch.can_bind_memory) {
-      c.skip = "memory binding is denied here; in a container, allow it with --cap-add SYS_NICE";
+      c.skip =
+          Reason{"binding_denied",
+                 "memory binding is denied here; in a container, allow it with --cap-add SYS_NICE"};
     } else if (c.footprint_bytes > room(c.placement)) {
-      c.skip = fmt::format("needs {} of memory, but {} may be used there",
-                           format_bytes(c.footprint_bytes), format_bytes(room(c.placement)));
+      c.skip = Reason{"no_memory", fmt::format("needs {} of memory, but {} may be used there",
+                                               format_bytes(c.footprint_bytes),
+                                               format_bytes(room(c.placement)))};
     }
   }
 

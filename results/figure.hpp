@@ -24,6 +24,7 @@ struct Row {
   std::string tool{};          ///< empty if nodebench measured it; see read.hpp
   std::string label{};         ///< Google Benchmark's, from a foreign file
   std::string start_time{};    ///< ISO 8601; empty where a file does not tell
+  std::string error_code{};    ///< that of a Failure, if nodebench measured it
 };
 
 /// All the repetitions of one case, summarised by their medians.

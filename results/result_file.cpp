@@ -36,6 +36,7 @@ void add_repetitions(Json& rows, const Json& common, const std::vector<Row>& rep
     if (row.round) json["round"] = *row.round;
     if (!row.label.empty()) json["label"] = row.label;
     if (row.error) json.update({{"error_occurred", true}, {"error_message", *row.error}});
+    if (!row.error_code.empty()) json["error_code"] = row.error_code;
     add_measurements(json, row, unit);
     rows.push_back(std::move(json));
   }

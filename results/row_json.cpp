@@ -48,6 +48,7 @@ Row timing_of(const Json& json) {
   Row row;
   if (json.value("error_occurred", false)) {
     row.error = json.value("error_message", "");
+    row.error_code = json.value("error_code", "");
     return row;
   }
   const auto time = amount(json.at("real_time"), max_value);
@@ -84,14 +85,9 @@ void for_each_row(const Json& benchmarks, const std::function<void(const Json&)>
       visit(row);
     } catch (const std::exception& error) {
       throw UsageError(
-          fmt::format("row {} of its benchmarks is damaged: {}", number, cause_of(error)));
+          fmt::format("row {} of its benchmarks is damaged: {}", number, reason_of(error).message));
     }
   }
-}
-
-std::string cause_of(const std::exception& error) {
-  const std::string what = error.what();
-  return what.starts_with("[json.exception") ? what.substr(what.find("] ") + 2) : what;
 }
 
 }  // namespace nodebench

@@ -17,7 +17,4 @@ Row measurements_of(const Json& json);
 /// Visits a file's "benchmarks". Throws UsageError, naming the row, if `visit` throws.
 void for_each_row(const Json& benchmarks, const std::function<void(const Json&)>& visit);
 
-/// What an exception of the JSON library says, without its number.
-std::string cause_of(const std::exception& error);
-
 }  // namespace nodebench

@@ -129,11 +129,11 @@ Case make_case(const Options& options, const Series& series, const Decomposition
       .items = points,
       .rates = {{"columns_per_second", points / job.extent.nz / gtbench_steps}},
       .iterations = steps_of(options),
-      .skip = domain.obstacle,
       .make_workload = [job, layout = series.layout, restart = steps_of(options).has_value()] {
         return make_workload(layout->make_solver(job), job, restart);
       }};
-  if (domain.obstacle) return planned;
+  if (domain.obstacle) planned.skip = Reason{"too_small", *domain.obstacle};
+  if (planned.skip) return planned;
   add_memory(planned, *series.layout, job);
   if (job.ranks.size() > 1) add_messages(planned, job);
   return series.layout->on_gpu ? gpu::placed_at(site, planned, job) : planned;

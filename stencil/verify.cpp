@@ -6,10 +6,10 @@
 #include <limits>
 #include <random>
 #include <set>
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
+#include "common/error.hpp"
 #include "stencil/reference.hpp"
 
 namespace nodebench::stencil {
@@ -48,11 +48,12 @@ void verify_on_rough_data(Solver& solver, const Job& job) {
       // A new reference each time forgets the columns of the last.
       reference_step(job.op, problem)(i, j, expected);
       if (const double distance = column_distance(found, expected); distance > tolerance) {
-        throw std::runtime_error(fmt::format(
-            "verification failed: after one step on rough data, column ({}, {}) is {:.3g} from the "
-            "plain version, where {:g} is allowed; try another --isa to tell the build from the "
-            "machine",
-            i, j, distance, tolerance));
+        throw Failure("wrong_result", fmt::format("verification failed: after one step on rough "
+                                                  "data, column ({}, {}) is {:.3g} from the "
+                                                  "plain version, where {:g} is allowed; try "
+                                                  "another --isa to tell the build from the "
+                                                  "machine",
+                                                  i, j, distance, tolerance));
       }
     }
   });

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "common/error.hpp"
 #include "stencil/verify.hpp"
 
 namespace nodebench::stencil {
@@ -72,7 +72,8 @@ class StencilWorkload final : public Workload {
     const double error = error_after(*solver_, job_, problem_, steps_);
     const double limit = error_limit(problem_.constants, job_.precision, steps_);
     if (error > limit) {
-      throw std::runtime_error(
+      throw Failure(
+          "wrong_result",
           fmt::format("verification failed: after {} steps q is {:.3g} from the exact solution, "
                       "where {:.3g} is allowed; suspect this machine's memory",
                       steps_, error, limit));

@@ -6,9 +6,9 @@
 
 #include <cerrno>
 #include <cstring>
-#include <stdexcept>
 #include <utility>
 
+#include "common/error.hpp"
 #include "common/units.hpp"
 
 namespace nodebench {
@@ -35,15 +35,16 @@ Buffer::Buffer(std::size_t bytes, const Placement& placement, int sharers)
     data_ = static_cast<char*>(mapping) + (round_up(address + 1, unit) - address);
   }
   if (!mapping_ || mprotect(data_, usable, PROT_READ | PROT_WRITE) != 0) {
-    throw std::runtime_error(fmt::format("cannot allocate {}: {}; lower --max-memory",
-                                         format_bytes(bytes), std::strerror(errno)));
+    throw Failure("no_memory", fmt::format("cannot allocate {}: {}; lower --max-memory",
+                                           format_bytes(bytes), std::strerror(errno)));
   }
   // A refusal needs no error: the share of huge pages is measured afterwards.
   madvise(data_, usable, huge_ ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   if (!placement.bind_memory) return;
   if (const int error = placement.binder.bind_memory(data_, usable, placement.memory)) {
-    throw std::runtime_error(fmt::format("cannot place memory as {}: {}; leave --mem out",
-                                         to_string(placement.memory), std::strerror(error)));
+    throw Failure("wrong_placement",
+                  fmt::format("cannot place memory as {}: {}; leave --mem out",
+                              to_string(placement.memory), std::strerror(error)));
   }
 }
 

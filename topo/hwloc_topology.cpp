@@ -199,7 +199,7 @@ Topology live_topology() {
 Topology xml_topology(const std::string& path) {
   std::error_code error;
   const std::uintmax_t bytes = std::filesystem::file_size(path, error);
-  if (error) throw UsageError(fmt::format("cannot read '{}': {}", path, error.message()));
+  if (error) throw UnreadableFile(path, error.message());
   if (bytes > 64 * mib) throw UsageError(fmt::format("'{}' is above the limit of 64 MiB", path));
 
   const Handle machine = make_handle();

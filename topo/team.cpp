@@ -7,8 +7,8 @@
 #include <chrono>
 #include <cstring>
 #include <exception>
-#include <stdexcept>
 
+#include "common/error.hpp"
 #include "topo/false_sharing.hpp"
 
 namespace nodebench {
@@ -65,8 +65,10 @@ double Team::run(const Body& body) {
     }
   }
   if (started != size()) {
-    throw std::runtime_error(fmt::format(
-        "OpenMP started {} of {} threads; unset OMP_THREAD_LIMIT, or use fewer", started, size()));
+    throw Failure(
+        "wrong_placement",
+        fmt::format("OpenMP started {} of {} threads; unset OMP_THREAD_LIMIT, or use fewer",
+                    started, size()));
   }
 
   Clock::time_point start = notes[0].start;
@@ -75,15 +77,17 @@ double Team::run(const Body& body) {
     const Note& note = notes[thread];
     if (note.error) std::rethrow_exception(note.error);
     if (note.bind_error != 0 && placement_.pinned) {
-      throw std::runtime_error(fmt::format("cannot pin thread {} to CPU {}: {}; try --pin none",
-                                           thread, placement_.cpus[thread],
-                                           std::strerror(note.bind_error)));
+      throw Failure("wrong_placement",
+                    fmt::format("cannot pin thread {} to CPU {}: {}; try --pin none", thread,
+                                placement_.cpus[thread], std::strerror(note.bind_error)));
     }
     for (const int cpu : {note.first_cpu, note.last_cpu}) {
       if (placement_.pinned && cpu != placement_.cpus[thread]) {
-        throw std::runtime_error(fmt::format(
-            "thread {} was pinned to CPU {} but ran on {}; something else changes our affinity",
-            thread, placement_.cpus[thread], cpu));
+        throw Failure(
+            "wrong_placement",
+            fmt::format(
+                "thread {} was pinned to CPU {} but ran on {}; something else changes our affinity",
+                thread, placement_.cpus[thread], cpu));
       }
       if (cpu >= 0) seen_cpus_[thread].insert(cpu);
     }

@@ -62,7 +62,7 @@ Machine read_machine(const fs::path& path) {
     for (const Json& figure : json.at("figures")) machine.figures.push_back(published_of(figure));
     return machine;
   } catch (const std::exception& error) {
-    throw UsageError(printable(fmt::format("cannot read '{}': {}", path.string(), error.what())));
+    throw UnreadableFile::damaged(path, error);
   }
 }
 

@@ -46,8 +46,7 @@ Operand load_file(const std::filesystem::path& path, const Loader& loader) {
     derive_figures(operand);
     return operand;
   } catch (const Json::exception& error) {
-    throw UsageError(printable(
-        fmt::format("cannot read '{}': it is damaged: {:.300}", path.string(), error.what())));
+    throw UnreadableFile::damaged(path.string(), error);
   }
 }
 

@@ -135,12 +135,6 @@ LeftOut left_out(const Node& node) {
           node.host, failed};
 }
 
-/// Without the "cannot read 'FILE': " in front.
-std::string cause_of(const std::string& message) {
-  const std::size_t end = message.find("': ");
-  return end == std::string::npos ? message : message.substr(end + 3);
-}
-
 std::vector<std::string> bad_hosts(const Fleet& fleet) {
   std::set<std::string> hosts;
   for (const Group& group : fleet.groups) {
@@ -176,8 +170,8 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
       } else {
         by_hardware[hardware_of(node)].push_back(std::move(node));
       }
-    } catch (const UsageError& error) {
-      fleet.left_out.push_back({file.string(), "unreadable", cause_of(error.what())});
+    } catch (const UnreadableFile& error) {
+      fleet.left_out.push_back({file.string(), "unreadable", error.cause});
       refusals.emplace_back(error.what());
     }
   }

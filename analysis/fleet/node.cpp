@@ -97,8 +97,8 @@ Node node_of(const fs::path& path, Json context) {
     const Reading reading{headline.at("value"),
                           CaseName::parse(headline.at("case").get<std::string>())};
     if (reading.value < 1e-12 || reading.value > 1e18) {
-      throw UsageError(printable(fmt::format("cannot read '{}': it is damaged: {:.100} is {}",
-                                             node.file, key, reading.value)));
+      throw UnreadableFile(node.file,
+                           fmt::format("it is damaged: {:.100} is {}", key, reading.value));
     }
     node.headlines[key] = reading;
   }
@@ -119,8 +119,7 @@ std::vector<fs::path> files_in(const fs::path& folder) {
     if (files.size() > max_files) break;
   }
   if (error || files.empty()) {
-    throw UsageError(printable(fmt::format("cannot read '{}': {}", folder.string(),
-                                           error ? error.message() : "it has no *.json file")));
+    throw UnreadableFile(folder, error ? error.message() : "it has no *.json file");
   }
   std::ranges::sort(files);
   return files;
@@ -133,11 +132,9 @@ Node read_node(const fs::path& path, const Loader& loader) {
     Json context = context_ahead_of_rows(path);
     return node_of(path, context.is_null() ? context_from_rows(path, loader) : std::move(context));
   } catch (const Json::exception& error) {
-    throw UsageError(printable(
-        fmt::format("cannot read '{}': it is damaged: {:.300}", path.string(), error.what())));
+    throw UnreadableFile::damaged(path.string(), error);
   } catch (const fs::filesystem_error& error) {
-    throw UsageError(
-        printable(fmt::format("cannot read '{}': {}", path.string(), error.code().message())));
+    throw UnreadableFile(path, error.code().message());
   }
 }
 
@@ -147,9 +144,7 @@ std::vector<fs::path> list_files(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     std::error_code error;
     const bool is_folder = fs::is_directory(argument, error);
-    if (error && !fs::is_symlink(argument)) {
-      throw UsageError(printable(fmt::format("cannot read '{}': {}", argument, error.message())));
-    }
+    if (error && !fs::is_symlink(argument)) throw UnreadableFile(argument, error.message());
     for (const fs::path& file : is_folder ? files_in(argument) : std::vector<fs::path>{argument}) {
       if (seen.insert(fs::absolute(file).lexically_normal()).second) files.push_back(file);
     }

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <stdexcept>
-
+#include "common/error.hpp"
 #include "common/units.hpp"
 
 namespace nodebench::cuda {
@@ -51,7 +50,7 @@ std::string explain(cudaError_t error) {
 
 void check(cudaError_t status, std::string_view operation) {
   if (status != cudaSuccess) {
-    throw std::runtime_error(fmt::format("{} failed: {}", operation, explain(status)));
+    throw Failure("cuda_error", fmt::format("{} failed: {}", operation, explain(status)));
   }
 }
 

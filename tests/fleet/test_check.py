@@ -72,6 +72,13 @@ def test_a_crash_fails(baseline, tmp_path):
     assert "ended with status 137" in done.stdout
 
 
+@pytest.mark.parametrize("status", [1, 2])
+def test_a_broken_suite_is_named_whatever_it_says(baseline, tmp_path, status):
+    script = f"echo 'error: the library matches no case' >&2; exit {status}"
+    done = run(stand_in(tmp_path, script), "check", baseline({READ: LOW}), status=1)
+    assert f"ended with status {status}" in done.stdout
+
+
 def test_a_wrong_result_fails_however_fast(baseline, tmp_path):
     error = '"error_occurred":true,"error_message":"wrong sum",'
     spoil = f"""sed -i 's/"repetition_index"/{error}&/' "${{!#//*=/}}" """

@@ -97,6 +97,7 @@ def on_the_fake(bundle, tmp_path):
         brief,
         "--size=1MiB",
         "--max=4KiB",
+        "--preset=standard",
         "'--benchmark_filter=gpu/triad|h2d/memory:managed/engine:copy'",
     )
     stand_in(copy / "bin/stencil_sweep", fake / "stencil_sweep", brief, "--min=16", "--max=16")

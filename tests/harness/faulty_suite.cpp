@@ -15,7 +15,7 @@ class Cued : public Workload {
   explicit Cued(std::string cue) : cue_(std::move(cue)) {}
   double run(std::int64_t iterations) override { return 1e-3 * static_cast<double>(iterations); }
   Findings verify() override {
-    if (cue_ == "wrong") throw std::runtime_error("wrong \"result\"");
+    if (cue_ == "wrong") throw Failure("wrong_result", "wrong \"result\"");
     if (cue_ == "slow") std::this_thread::sleep_for(std::chrono::seconds(10));
     if (cue_ == "hang") {
       std::fputs("hanging\n", stderr);

@@ -90,8 +90,7 @@ void read_context(const Operand& machine, const std::string& pointer,
     const Json::json_pointer path("/nodebench" + pointer);
     if (machine.context->contains(path)) read(machine.context->at(path));
   } catch (const Json::exception& error) {
-    throw UsageError(printable(
-        fmt::format("cannot read '{}': it is damaged: {:.300}", machine.argument, error.what())));
+    throw UnreadableFile::damaged(machine.argument, error);
   }
 }
 

@@ -32,7 +32,7 @@ Curve curve_of(const std::vector<Figure>& figures, const Selector& cases, std::s
                std::string_view y) {
   std::map<double, Sample> points;
   for (const Figure& figure : figures) {
-    if (!cases(figure.name) || !figure.counter(x) || !figure.counter(y)) continue;
+    if (figure.invalid || !cases(figure.name) || !figure.counter(x) || !figure.counter(y)) continue;
     points[*figure.counter(x)] = {*figure.counter(x), *figure.counter(y), &figure};
   }
   Curve curve;

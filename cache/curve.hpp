@@ -15,7 +15,7 @@ struct Sample {
 };
 using Curve = std::vector<Sample>;
 
-/// The figures among `cases` that have both counters, by rising x. Of several
+/// The valid figures among `cases` that have both counters, by rising x. Of several
 /// at one x the last is kept, which in a list of thread counts is the largest.
 Curve curve_of(const std::vector<Figure>& figures, const Selector& cases, std::string_view x,
                std::string_view y);

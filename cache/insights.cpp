@@ -64,7 +64,7 @@ Insight core_to_core(const Figures& figures, const Json& /*machine*/) {
     std::vector<double> values;
     for (const Figure& figure : figures) {
       const auto latency = figure.counter("latency_ns");
-      if (latency && cases(figure.name)) values.push_back(*latency);
+      if (latency && !figure.invalid && cases(figure.name)) values.push_back(*latency);
     }
     if (values.empty()) continue;
     const auto [least, most] = std::ranges::minmax(values);

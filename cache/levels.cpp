@@ -111,8 +111,7 @@ std::vector<CacheLevel> infer_cache_levels(const std::vector<Figure>& figures,
                       capacity(latency, median_point(steps[i]).y, median_point(steps[i + 1]).y),
                       typical_figure(latency, steps[i]), typical_figure(read, steps[i])});
   }
-  const double last_cache = claimed.empty() ? 128 * mib : claimed.rbegin()->second;
-  if (latency.back().x >= 4 * last_cache) {
+  if (is_out_of_cache(*latency.back().figure, claimed.empty() ? 0 : claimed.rbegin()->second)) {
     // The caches still serve a part of smaller footprints.
     levels.push_back({0, 0, latency.back().figure, typical_figure(read, {latency.back()})});
   }
@@ -122,10 +121,7 @@ std::vector<CacheLevel> infer_cache_levels(const std::vector<Figure>& figures,
 std::optional<double> node_memory_footprint(const std::vector<Figure>& figures) {
   const Curve read =
       curve_of(figures, {"cache/read", {"scope:node"}}, "footprint_bytes", "bytes_per_second");
-  if (read.empty() ||
-      read.back().x < 4 * read.back().figure->counter("cache_bytes").value_or(128 * mib)) {
-    return {};
-  }
+  if (read.empty() || !is_out_of_cache(*read.back().figure)) return {};
   // The middle one of the last three, so that one disturbed point does not set the level.
   const double memory =
       median_point({read.end() - std::min<std::ptrdiff_t>(3, std::ssize(read)), read.end()}).y;

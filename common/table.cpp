@@ -20,9 +20,11 @@ Cell Cell::exact(std::optional<double> value) {
   return bare(value && std::isfinite(*value) ? fmt::format("{}", *value) : "");
 }
 
-Cell Cell::of(const Json& scalar) {
-  if (scalar.is_string()) return scalar.get<std::string>();
-  return bare(scalar.is_null() ? "" : scalar.dump());
+Cell Cell::of(const Json& value) {
+  if (value.is_array())
+    return fmt::format("{}", fmt::join(value.get<std::vector<std::string>>(), " "));
+  if (value.is_string()) return value.get<std::string>();
+  return bare(value.is_null() ? "" : value.dump());
 }
 
 std::string format_table(const Table& table) {

@@ -24,7 +24,8 @@ struct Cell {
   static Cell bare(std::string content);
   /// With all its digits; empty if there is no finite value.
   static Cell exact(std::optional<double> value);
-  static Cell of(const Json& scalar);
+  /// Of a scalar, or of a list of words.
+  static Cell of(const Json& value);
 
   std::string text{};
   bool is_text = false;

@@ -20,6 +20,7 @@
 #include "driver/round.hpp"
 #include "driver/scratch.hpp"
 #include "import/read.hpp"
+#include "results/doubts.hpp"
 #include "views/page.hpp"
 
 namespace nodebench::driver {
@@ -32,6 +33,7 @@ struct Trial {
   double limit = 0;
   std::vector<double> attempts{};
   std::string problem{};  ///< why there is no figure; that fails it for good
+  std::string doubt{};    ///< why an attempt did not count
 
   bool is_slow() const {
     return problem.empty() && std::ranges::none_of(attempts, [&](double value) {
@@ -44,7 +46,7 @@ struct Trial {
 std::vector<Trial> trials_of(const Invocation& invocation, const fleet::Node& baseline,
                              double threshold) {
   std::vector<Trial> trials;
-  for (const HeadlineKind& kind : invocation.suite->headlines) {
+  for (const HeadlineKind& kind : fleet::kinds_among({&baseline, 1}, invocation.suite->headlines)) {
     const auto found = baseline.headlines.find(kind.key);
     if (found == baseline.headlines.end()) continue;
     const double slack = kind.metric.higher_is_better ? -threshold : threshold;
@@ -116,7 +118,7 @@ Attempt attempt(const Invocation& invocation, const std::vector<Trial>& trials, 
   return done;
 }
 
-void record(const Attempt& done, Trial& trial) {
+void record(const Attempt& done, const Json& ours, Trial& trial) {
   const CaseName& name = trial.baseline.source;
   const auto figure = std::ranges::find(done.figures, name, &Figure::name);
   if (!done.crash.empty()) {
@@ -126,6 +128,13 @@ void record(const Attempt& done, Trial& trial) {
                         ? "skipped: " + done.skipped.at(name.text())
                         : "this node has no such case; a baseline takes like hardware and the "
                           "same placement flags";
+  } else if (figure->invalid) {
+    trial.doubt = format_invalid(*figure->invalid);
+  } else if (const std::string share = share_of(*figure, trial.kind.reach, ours);
+             !figure->error && share != trial.kind.share) {
+    trial.problem = fmt::format("it ran on {} here, and on {} in the baseline",
+                                share.empty() ? "the whole" : share,
+                                trial.kind.share.empty() ? "the whole" : trial.kind.share);
   } else if (const auto value = trial.kind.metric.of(*figure)) {
     trial.attempts.push_back(*value);
   } else {
@@ -141,8 +150,11 @@ void measure(const Invocation& invocation, int attempts, std::vector<Trial>& tri
     show_progress(fmt::format("{}, attempt {}", invocation.suite->name, number));
     const Attempt done = attempt(invocation, trials, context);
     for (Trial& trial : trials) {
-      if (trial.is_slow()) record(done, trial);
+      if (trial.is_slow()) record(done, context.at("nodebench"), trial);
     }
+  }
+  for (Trial& trial : trials) {
+    if (trial.attempts.empty() && trial.problem.empty()) trial.problem = trial.doubt;
   }
   show_progress("");
 }
@@ -179,13 +191,16 @@ std::vector<std::string> differences(const fleet::Node& baseline, const Json& co
 
 fleet::Node read_baseline(const std::string& path) {
   fleet::Node baseline = fleet::read_node(path, the_loader());
-  const auto refuse = [&](const char* cause) {
+  const auto refuse = [&](std::string_view cause) {
     throw UsageError(
         printable(fmt::format("--baseline: '{}' {}; make one with `nodebench run`", path, cause)));
   };
   if (!baseline.facts.contains("machine.cores")) refuse("was not measured by nodebench");
   if (baseline.partial) refuse("is partial");
   if (!baseline.failures.empty()) refuse("has failed cases");
+  if (baseline.headlines.empty() && !baseline.invalid.empty()) {
+    refuse("has only headlines that are " + format_invalid(baseline.invalid.begin()->second));
+  }
   if (baseline.headlines.empty()) refuse("has no headline figure");
   return baseline;
 }
@@ -212,7 +227,7 @@ int check(CheckOptions options) {
   }
   const Json node = describe_node(options.run);
   refuse_smaller_baseline(baseline, node);
-  Json context{{"nodebench", {{"launch", node.at("launch")}}}};
+  Json context{{"nodebench", {{"launch", node.at("launch")}, {"warnings", node.at("warnings")}}}};
   std::vector<Trial> all;
   std::vector<std::string> unchecked;
   for (const Invocation& invocation : plan_round(options.run, node)) {
@@ -230,6 +245,10 @@ int check(CheckOptions options) {
                                        : unchecked[0]);
   }
 
+  for (const auto& [key, code] : baseline.invalid) {
+    unchecked.push_back(
+        fmt::format("{} was not checked: in the baseline it is {}", key, format_invalid(code)));
+  }
   std::vector<std::string> faults;
   for (const Trial& trial : all) {
     if (!trial.passed()) faults.push_back(trial.kind.key);

@@ -78,13 +78,17 @@ Flags hint_flags(foreign::Hints& hints) {
   const auto count = [](std::string_view text) {
     return std::to_string(integer_in(1, 1 << 30)(text));
   };
-  return {choice("stores", "regular|streaming", "What STREAM or BabelStream was compiled to"),
-          choice("processor", "cpu|gpu", "Where BabelStream ran"),
-          choice("distance", "l3|numa|socket|node|network", "Between the two ranks of OSU or IMB"),
-          hint_flag(hints, "ranks", "N", "Of OSU's collectives, or of gtbench", count),
-          hint_flag(hints, "hosts", "N", "Of the collectives of OSU or IMB", count),
-          hint_flag(hints, "bytes", "SIZE", "nvbandwidth's buffer size",
-                    [](std::string_view text) { return std::to_string(parse_size(text)); })};
+  const auto size = [](std::string_view text) { return std::to_string(parse_size(text)); };
+  return {
+      choice("stores", "regular|streaming", "What STREAM or BabelStream was compiled to"),
+      choice("processor", "cpu|gpu", "Where BabelStream ran"),
+      choice("buffers", "host|device", "Where a GPU build of OSU had them"),
+      choice("distance", "l3|numa|socket|node|network", "Between the two ranks of OSU or IMB"),
+      hint_flag(hints, "ranks", "N", "Of OSU's collectives, or of gtbench", count),
+      hint_flag(hints, "hosts", "N", "Of STREAM over MPI, or of the collectives of OSU or IMB",
+                count),
+      hint_flag(hints, "cache", "SIZE", "All the cache that STREAM or BabelStream could use", size),
+      hint_flag(hints, "bytes", "SIZE", "nvbandwidth's buffer size", size)};
 }
 
 /// A log that counted twice would pass for two runs that agree.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "results/doubts.hpp"
 #include "results/noise.hpp"
 #include "results/read.hpp"
 
@@ -34,7 +35,15 @@ void add_once(Json& list, const Json& item) {
 }
 
 void merge_result(const Json& result, int round, Json& context, std::vector<Row>& rows) {
-  for (Row& row : rows_of(result)) {
+  std::vector<Row> own = rows_of(result);
+  // Only the driver sees the launcher, and so whether its tasks share CPUs.
+  std::vector<Warning> of_launch = warnings_of(context.at("nodebench"));
+  std::erase_if(of_launch, [&](const Warning& warning) {
+    return warning.code != "shared_cpus" ||
+           context.at("nodebench").at("launch").at("launcher").is_null();
+  });
+  spread_doubts(of_launch, own);
+  for (Row& row : own) {
     row.round = round;
     rows.push_back(std::move(row));
   }

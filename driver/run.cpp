@@ -81,6 +81,7 @@ class Run {
                          {"rounds", rounds},
                          {"partial", true},
                          {"headlines", Json::array()},
+                         {"invalid_headlines", Json::array()},
                          {"failed", Json::array()},
                          {"launch", node_.at("launch")},
                          {"warnings", node_.at("warnings")}}}};
@@ -137,7 +138,7 @@ class Run {
     if (!merged.started() || (file_.existed() && !merged.measured())) return false;
     Json& ours = merged.context["nodebench"];
     const std::vector<Figure> figures = summarise(merged.rows);
-    ours["headlines"] = describe_headlines(headlines(figures, ours, headline_kinds(manifests())));
+    store_headlines(headlines(figures, ours, headline_kinds(manifests())), ours);
     for (const Figure& figure : figures) {
       if (figure.error) merged.note("failed", figure.name.text());
     }

@@ -12,20 +12,22 @@ namespace {
 
 void add_streams(Planner& planner, const cuda::Device& device) {
   const std::uint64_t bytes = planner.array_bytes(device);
-  if (bytes < 4 * device.l2_bytes) {
-    add_warning(planner.plan.warnings,
-                {"arrays_in_cache",
-                 fmt::format("arrays of {} are under 4 times the GPU's {} of L2, so the figures "
-                             "are not those of its memory; raise --size",
-                             format_bytes(bytes), format_bytes(device.l2_bytes))});
+  std::vector<Warning> doubts;
+  if (!outgrows(static_cast<double>(bytes), static_cast<double>(device.l2_bytes))) {
+    doubts.push_back(
+        {"arrays_in_cache",
+         fmt::format("arrays of {} are under 4 times the GPU's {} of L2, so the figures "
+                     "are not those of its memory; raise --size",
+                     format_bytes(bytes), format_bytes(device.l2_bytes))});
   }
   for (const Type type : planner.options.types) {
     for (const OpTraits& traits : ops) {
       const CaseName name(fmt::format("gpu/{}", traits.name),
                           Keys{{"device", device.index}} + planner.array_keys(type));
       const Stream stream{traits.op, type, bytes, {.device = device.index}, device};
-      planner.add(stream_case(name, stream, planner.near(device)), {device},
-                  device.peak_bytes_per_second());
+      Case c = stream_case(name, stream, planner.near(device));
+      c.doubts = doubts;
+      planner.add(std::move(c), {device}, device.peak_bytes_per_second());
     }
   }
 }

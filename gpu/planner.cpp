@@ -55,7 +55,7 @@ IdSet allowed_cpus(const Setup& setup) {
   return setup.placement_options.cpus.value_or(setup.launch.cpus);
 }
 
-void warn_of_conditions(const cuda::Device& device, const Setup& setup, Plan& plan) {
+void warn_of_conditions(const cuda::Device& device, Plan& plan) {
   const auto lanes = device.nvml.pcie_lanes();
   const auto max_lanes = device.nvml.pcie_max_lanes();
   if (!device.coherent && lanes && lanes < max_lanes) {
@@ -63,13 +63,6 @@ void warn_of_conditions(const cuda::Device& device, const Setup& setup, Plan& pl
         {"gpu_link_narrow",
          fmt::format("GPU {} uses {} of its {} PCIe lanes, which slows transfers; check its slot",
                      device.index, *lanes, *max_lanes)});
-  }
-  if (device.host_node && !allowed_cpus(setup).intersects(device.local_cpus)) {
-    plan.warnings.push_back(
-        {"gpu_far_from_cpus",
-         fmt::format("this process has no CPU on NUMA node {}, where GPU {} is, so transfers may "
-                     "be slower; give it one with `srun -c N` or --cpus",
-                     *device.host_node, device.index)});
   }
   if (device.nvml.mig() == true) {
     plan.warnings.push_back(
@@ -180,6 +173,14 @@ void Planner::add(Case c, const std::vector<cuda::Device>& used, std::optional<d
   if (peak > 0) c.rates["peak_share"] = (c.bytes > 0 ? c.bytes : c.flops) / *peak;
   const std::uint64_t needed = (c.footprint_bytes - c.host_bytes.value_or(0)) / used.size();
   for (const cuda::Device& device : used) {
+    if (!c.in_gpu_memory && !c.name.has("node") && device.host_node &&
+        !allowed_cpus(setup).intersects(device.local_cpus)) {
+      c.doubts.push_back(
+          {"gpu_far_from_cpus",
+           fmt::format("this process has no CPU on NUMA node {}, where GPU {} is, so transfers may "
+                       "be slower; give it one with `srun -c N` or --cpus",
+                       *device.host_node, device.index)});
+    }
     const std::uint64_t usable = usable_bytes.at(device.index);
     if (!c.skip && needed > usable) {
       c.skip = Reason{"no_memory",
@@ -204,7 +205,7 @@ Plan plan(const Options& asked, const Setup& setup) {
   const std::vector<cuda::Device> devices = chosen_devices(gpus.devices, options);
   Planner planner{options, setup, devices, usable_memory(devices)};
   Plan& plan = add_cases(planner);
-  for (const cuda::Device& device : planner.devices) warn_of_conditions(device, setup, plan);
+  for (const cuda::Device& device : planner.devices) warn_of_conditions(device, plan);
   plan.describe = [gpus](Json& context) { cuda::describe(gpus, context); };
   plan.conclude = [hardware = format_hardware(planner.devices)](const std::vector<Figure>& figures,
                                                                 Json& /*context*/) {

@@ -109,6 +109,7 @@ Case stream_case(CaseName name, const Stream& stream, const Placement& placement
           .placement = placement,
           .bytes = static_cast<double>(footprint),
           .flops = static_cast<double>(traits.flops * elements),
+          .counters = {{"array_bytes", static_cast<double>(stream.array_bytes)}},
           .footprint_bytes = footprint,
           .host_bytes = stream.site.on_host() ? footprint : 0,
           .make_workload = [stream, placement]() -> std::unique_ptr<Workload> {

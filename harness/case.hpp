@@ -57,6 +57,8 @@ struct Case {
 
   /// Exactly so many iterations in each repetition, instead of enough for --benchmark_min_time.
   std::optional<std::int64_t> iterations{};
+  std::vector<Warning> doubts{};  ///< known before it runs; its rows carry their codes
+  bool needs_its_cpus = true;     ///< false where a GPU or other ranks do all that is timed
   std::optional<Reason> skip{};
   std::function<std::unique_ptr<Workload>()> make_workload{};
 };

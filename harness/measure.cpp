@@ -1,6 +1,7 @@
 // The adapter to Google Benchmark, which chooses the iteration count and repeats the runs.
 
 #include "harness/measure.hpp"
+#include "results/doubts.hpp"
 
 #include <benchmark/benchmark.h>
 #include <fmt/chrono.h>
@@ -8,6 +9,7 @@
 #include <chrono>
 #include <cmath>
 #include <exception>
+#include <set>
 #include <stdexcept>
 
 namespace nodebench {
@@ -110,6 +112,22 @@ struct Runs {
   }
 };
 
+/// What makes one rank's part invalid makes the whole so, and its warning joins `findings`.
+Names doubts_of(const Case& c, Findings& findings, World& world) {
+  std::set<std::string> codes;
+  std::optional<Reason> worst;
+  for (const auto& warnings : {c.doubts, findings.warnings}) {
+    for (const Warning& warning : warnings) {
+      codes.insert(warning.code);
+      if (!worst && why_invalid(warning.code) != nullptr) worst = warning;
+    }
+  }
+  for (const auto& warning : world.gather_reasons(worst)) {
+    if (warning && codes.insert(warning->code).second) findings.warnings.push_back(*warning);
+  }
+  return {codes.begin(), codes.end()};
+}
+
 void add_counters(Row& row, const Case& c, const Findings& findings, int ranks) {
   if (row.seconds == 0) throw std::runtime_error("the run was too short for the clock");
   Counters amounts = c.rates;
@@ -143,8 +161,10 @@ Measurement measure(const Case& c, const Effort& effort, World& world) {
     runs.warm_up();
     Measurement measured{runs.repeat()};
     world.together([&] { measured.findings = workload->verify(); });
+    const Names doubts = doubts_of(c, measured.findings, world);
     for (Row& row : measured.rows) {
       row.name = c.name;
+      row.doubts = doubts;
       add_counters(row, c, measured.findings, world.size());
     }
     return measured;

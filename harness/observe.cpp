@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "results/doubts.hpp"
 #include "topo/activity.hpp"
 
 namespace nodebench {
@@ -15,9 +16,11 @@ using Clock = std::chrono::steady_clock;
 /// too coarse, so it spans all the runs of the case.
 class Observed : public Workload {
  public:
-  Observed(std::unique_ptr<Workload> workload, Placement placement, Sensors& sensors)
+  Observed(std::unique_ptr<Workload> workload, Placement placement, bool needs_its_cpus,
+           Sensors& sensors)
       : workload_(std::move(workload)),
         placement_(std::move(placement)),
+        needs_its_cpus_(needs_its_cpus),
         sensors_(sensors),
         before_(read_activity(placement_.cpus)) {
     sensors_.energy.take(0);
@@ -48,6 +51,12 @@ class Observed : public Workload {
     Counters seen = sensor_readings();
     seen.merge(disturbances());
     Findings findings = workload_->verify();
+    if (needs_its_cpus_ && seen.at("worst_cpu_wait_share") >= disturbing_wait_share) {
+      findings.warnings.push_back(
+          {"cpu_wait",
+           "threads waited for their CPUs for over a quarter of the time (see cpu_wait_share); "
+           "stop the other processes, or ask for the whole node"});
+    }
     findings.counters.merge(seen);
     return findings;
   }
@@ -77,6 +86,9 @@ class Observed : public Workload {
     note("page_faults", before_.page_faults, after.page_faults, 1);
     note("cpu_migrations", before_.migrations, after.migrations, 1);
     note("cpu_wait_share", before_.wait_seconds, after.wait_seconds, elapsed_ * placement_.threads);
+    // The others wait for the slowest thread. Under a millisecond is the scheduler's own doing.
+    const double worst = worst_wait_seconds(before_, after);
+    counters["worst_cpu_wait_share"] = worst < 1e-3 ? 0 : std::min(1.0, worst / elapsed_);
     note("steal_share", before_.steal_seconds, after.steal_seconds,
          elapsed_ * static_cast<double>(placement_.cpus.size()));
     return counters;
@@ -84,6 +96,7 @@ class Observed : public Workload {
 
   std::unique_ptr<Workload> workload_;
   Placement placement_;
+  bool needs_its_cpus_;
   Sensors& sensors_;
   Activity before_;
   Clock::time_point lap_start_ = Clock::now();
@@ -97,8 +110,9 @@ class Observed : public Workload {
 }  // namespace
 
 Case observed(Case c, Sensors& sensors) {
-  c.make_workload = [make = std::move(c.make_workload), placement = c.placement, &sensors] {
-    return std::make_unique<Observed>(make(), placement, sensors);
+  c.make_workload = [make = std::move(c.make_workload), placement = c.placement,
+                     needs_its_cpus = c.needs_its_cpus, &sensors] {
+    return std::make_unique<Observed>(make(), placement, needs_its_cpus, sensors);
   };
   return c;
 }

@@ -60,12 +60,25 @@ void settle_skip(Case& c, const Setup& setup) {
   }
 }
 
+/// Lets a reader tell what share of a node the case had, where its threads do not.
+void count_cores(Case& c, const Setup& setup) {
+  if (c.counters.contains("ranks")) return;  // they pass messages, and its name says where they are
+  const int own = std::min(c.placement.threads, setup.topology.count_cores(c.placement.cpus));
+  int cores = 0;
+  for (const std::string& of_rank : setup.world->all_gather(std::to_string(own)))
+    cores += std::stoi(of_rank);
+  if (cores != c.placement.threads || c.name.has("smt")) c.counters["cpu_cores"] = cores;
+  std::set<std::string_view> hosts;
+  for (const RankPlace& rank : setup.ranks) hosts.insert(rank.host);
+  if (hosts.size() > 1) c.counters["hosts"] = static_cast<double>(hosts.size());
+}
+
 void warn_of_conditions(Plan& plan, const Setup& setup) {
   int threads = 0;
   for (const Case& c : plan.cases) {
     if (c.skip) continue;
     threads = std::max(threads, c.placement.threads * setup.launch.task.on_this_host);
-    for (const Warning& warning : c.placement.warnings) add_warning(plan.warnings, warning);
+    for (const Warning& warning : c.doubts) add_warning(plan.warnings, warning);
   }
   if (!setup.topology.live()) return;
   if (const auto quota = cgroup_limits().cpus; quota && *quota < threads) {
@@ -90,6 +103,8 @@ void settle_plan(Plan& plan, const Setup& setup, const Options& options) {
   apply_skip(plan.cases, options.skip);
   for (Case& c : plan.cases) {
     settle_skip(c, setup);
+    c.doubts.insert(c.doubts.end(), c.placement.warnings.begin(), c.placement.warnings.end());
+    count_cores(c, setup);
     // Lets a reader of the file tell whether the footprint was out of cache.
     const auto cache = static_cast<double>(setup.topology.last_level_cache_bytes(c.placement.cpus));
     if (cache > 0 && setup.world->size() == 1) c.counters.emplace("cache_bytes", cache);

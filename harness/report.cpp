@@ -9,6 +9,7 @@
 
 #include "common/text.hpp"
 #include "harness/context.hpp"
+#include "results/doubts.hpp"
 #include "results/figure_table.hpp"
 #include "results/noise.hpp"
 #include "results/result_file.hpp"
@@ -128,19 +129,21 @@ std::string Report::render(bool to_file, bool partial) {
   const RowStyle style{
       options_.time_unit.value_or(TimeUnit{}),
       options_.report_aggregates_only || (!to_file && options_.display_aggregates_only)};
-  const std::vector<Row> all = rows();
+  std::vector<Row> all = rows();
+  spread_doubts(warnings_, all);
   Json context = *context_;
   Json& ours = context["nodebench"];
-  const std::vector<Figure> figures = summarise(all);
-  const Conclusion conclusion = plan_.conclude ? plan_.conclude(figures, ours) : Conclusion{};
+  const Conclusion conclusion =
+      plan_.conclude ? plan_.conclude(summarise(all), ours) : Conclusion{};
+  spread_doubts(conclusion.warnings, all);
   if (finished_) {  // an earlier conclusion may not hold for the whole run
     for (const Warning& warning : conclusion.warnings) warn(warning);
     for (const Warning& warning : explain_noise(all)) warn(warning);
   }
   if (format == Format::csv) return format_csv(all, style);
   if (format == Format::console) {
-    return (conclusion.replaces_table ? "" : render_table(figures, to_file)) + conclusion.text +
-           (partial ? "Partial: the run was stopped before its end.\n" : "");
+    return (conclusion.replaces_table ? "" : render_table(summarise(all), to_file)) +
+           conclusion.text + (partial ? "Partial: the run was stopped before its end.\n" : "");
   }
 
   ours["partial"] = partial;

@@ -29,8 +29,13 @@ void apply_hints(std::vector<Source>& sources, const Hints& hints) {
   std::set<std::string> used;
   for (Source& source : sources) {
     if (source.tool == google_benchmark) continue;
-    if (source.tool == "BabelStream") used.insert("processor");
-    for (Sample& sample : source.samples) complete(sample.row.name, hints, used);
+    used.insert(source.used_hints.begin(), source.used_hints.end());
+    for (Sample& sample : source.samples) {
+      // The name does not tell one host from an unknown number.
+      if (sample.row.name.has("hosts") && hints.contains("hosts"))
+        sample.row.counters["hosts"] = *number(hints.at("hosts"));
+      complete(sample.row.name, hints, used);
+    }
     for (auto& [name, reason] : source.skipped) complete(name, hints, used);
   }
   for (const auto& [key, value] : hints) {

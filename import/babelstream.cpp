@@ -68,7 +68,7 @@ void finish(Run& run, Source& source) {
 }
 
 bool ran_on_gpu(const Run& run, const Hints& hints, Source& source) {
-  if (hints.contains("processor")) return hints.at("processor") == "gpu";
+  if (const auto processor = source.take(hints, "processor")) return processor == "gpu";
   if (!run.device.empty()) {
     return std::ranges::none_of(words("CPU Xeon EPYC Ryzen Core(TM) pthread cpu-"),
                                 [&](const std::string& word) { return has(run.device, word); });
@@ -76,8 +76,8 @@ bool ran_on_gpu(const Run& run, const Hints& hints, Source& source) {
   if (run.model == "CUDA" || run.model == "HIP") return true;
   if (run.model != "TBB" && run.model != "Serial") {
     source.warn("assumed_cpu",
-                "BabelStream names no device, so its figures are taken as the CPUs'; if it "
-                "offloaded, use `nodebench import --processor gpu`");
+                "BabelStream names no device, so its figures are taken as the CPUs'; settle "
+                "that with `nodebench import --processor cpu` or `--processor gpu`");
   }
   return false;
 }
@@ -101,7 +101,7 @@ void read_kernel(std::string_view line, Run& run, const Hints& hints, Source& so
   run.stream.on_gpu = ran_on_gpu(run, hints, source);
   run.stream.settings = {{"model", slug(run.model)}, {"gpu", slug(run.device)}};
   if (run.stream.on_gpu && !run.device.empty()) source.gpus = {run.device};
-  add_stream_kernel(source, run.stream, fields[0], *number(fields[rate]) * run.unit,
+  add_stream_kernel(source, hints, run.stream, fields[0], *number(fields[rate]) * run.unit,
                     *number(fields[rate + 1]));
   if (fields[0] == "Copy" || !run.unfinished.empty()) run.unfinished = line;
   if (fields[0] == "Dot") {

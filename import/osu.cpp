@@ -11,6 +11,7 @@ struct OsuTable : MessageTable {
   std::string_view heading{};  ///< of the columns
   std::string datatype = "mpi_char";
   bool names_no_buffers = false;
+  std::optional<std::string> buffers{};  ///< what the user says of them
   double last_size = -1;
 };
 
@@ -67,19 +68,26 @@ void read_comment(std::string_view line, OsuTable& table) {
   }
 }
 
-void add_figure(const OsuTable& table, std::optional<double> size, double value, bool is_slowest,
+void add_figure(OsuTable table, std::optional<double> size, double value, bool is_slowest,
                 Source& source) {
+  if (table.names_no_buffers && table.buffers) source.used_hints = {"buffers"};
+  if (table.names_no_buffers && table.buffers == "host") {
+    std::erase_if(table.keys, [](const Key& key) { return key.name != "sync"; });
+  }
   const bool is_rate = has(table.heading, "MB/s");
   Row row = is_rate ? bandwidth_row("OSU", table, size.value_or(0), value * 1e6)
                     : latency_row("OSU", table, size, value);
   if (table.is_ours && !is_rate && !is_slowest && !has(table.pattern, "latency")) {
+    row.doubts.emplace_back("mean_of_ranks");
     source.warn("mean_of_ranks",
                 "OSU's collectives give the mean of the ranks, and mpi_bench the slowest; run OSU "
                 "with -f to get that");
   }
-  if (table.names_no_buffers) {
+  if (table.names_no_buffers && !table.buffers) {
+    row.doubts.emplace_back("assumed_device");
     source.warn("assumed_device",
-                "OSU does not say where its buffers were, so both are taken as a GPU's");
+                "OSU does not say where its buffers were, so both are taken as a GPU's; settle "
+                "that with `nodebench import --buffers host` or `--buffers device`");
   }
   source.add(std::move(row), {{"datatype", table.datatype}});
 }
@@ -108,7 +116,7 @@ bool read_row(std::string_view line, bool is_last, OsuTable& table, Source& sour
 
 }  // namespace
 
-Source read_osu(const Lines& lines, const Hints& /*hints*/) {
+Source read_osu(const Lines& lines, const Hints& hints) {
   Source source{.tool = "OSU"};
   std::optional<OsuTable> table;
   std::string_view awaited;  // a title that has no figure yet
@@ -118,6 +126,7 @@ Source read_osu(const Lines& lines, const Hints& /*hints*/) {
       awaited = has(line, " Init ") || has(line, " Hello ") ? "" : line;
       source.version = word_after(line, "Test v");
       table = table_of(*title);
+      if (hints.contains("buffers")) table->buffers = hints.at("buffers");
     } else if (const auto comment = after(line, "#"); comment && table) {
       read_comment(*comment, *table);
     } else if (table && (has(table->heading, "MB/s") || has(table->heading, "(us)")) &&

@@ -39,6 +39,12 @@ void Source::warn(const std::string& code, const std::string& message) {
   }
 }
 
+std::optional<std::string> Source::take(const Hints& hints, const std::string& name) {
+  if (!hints.contains(name)) return {};
+  if (std::ranges::count(used_hints, name) == 0) used_hints.push_back(name);
+  return hints.at(name);
+}
+
 void Source::cut_at(std::string_view line) {
   if (!cut) cut = excerpt(line);
 }

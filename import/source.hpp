@@ -35,6 +35,7 @@ struct Source {
   std::vector<std::string> gpus{};
   std::vector<std::pair<CaseName, std::string>> skipped{};  ///< with the reasons
   std::vector<Warning> warnings{};
+  Names used_hints{};                ///< other than those that fill a key
   std::optional<std::string> cut{};  ///< the first place where figures are missing
 
   /// A row whose figures are not all positive and finite becomes a failure.
@@ -43,6 +44,8 @@ struct Source {
   void fail(std::size_t first, std::string_view why);
   /// Once for each code.
   void warn(const std::string& code, const std::string& message);
+  /// The hint of that name, which then counts as used.
+  std::optional<std::string> take(const Hints& hints, const std::string& name);
   /// Notes that figures are missing at or after this line.
   void cut_at(std::string_view line);
 };

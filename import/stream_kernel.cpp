@@ -46,19 +46,19 @@ void check_arrays(Source& source, const StreamRun& run, double array_bytes) {
   const auto bytes = static_cast<std::uint64_t>(array_bytes);
   source.warn("arrays_may_fit_cache",
               fmt::format("{} ran on arrays of {}, so its figures are those of memory only if the "
-                          "caches in use hold at most {} together",
+                          "caches in use hold at most {} together; give their size with `nodebench "
+                          "import --cache SIZE`",
                           source.tool, format_bytes(bytes), format_bytes(bytes / 4)));
 }
 
 }  // namespace
 
-void add_stream_kernel(Source& source, const StreamRun& run, std::string_view kernel,
-                       double bytes_per_second, double best_seconds) {
+void add_stream_kernel(Source& source, const Hints& hints, const StreamRun& run,
+                       std::string_view kernel, double bytes_per_second, double best_seconds) {
   const auto* found = std::ranges::find(kernels, kernel, &Kernel::theirs);
   if (found == kernels.end()) return;
   const double array_bytes = std::round(
       run.array_bytes > 0 ? run.array_bytes : bytes_per_second * best_seconds / found->passes);
-  check_arrays(source, run, array_bytes);
 
   // The rate has more digits than the time.
   Row row{.name = case_name(source, run, *found),
@@ -66,6 +66,18 @@ void add_stream_kernel(Source& source, const StreamRun& run, std::string_view ke
           .counters = {{"bytes_per_second", bytes_per_second},
                        {"array_bytes", array_bytes},
                        {"footprint_bytes", found->arrays * array_bytes}}};
+  if (const auto cache = source.take(hints, "cache")) {
+    row.counters["cache_bytes"] = *number(*cache);
+    if (!outgrows(array_bytes, *number(*cache))) {
+      row.doubts = {"arrays_in_cache"};
+      source.warn(
+          "arrays_in_cache",
+          source.tool +
+              " ran on arrays of under 4 times --cache, so its figures are not those of memory");
+    }
+  } else {
+    check_arrays(source, run, array_bytes);
+  }
   if (run.threads > 0) row.counters["cpu_threads"] = run.threads;
   const auto text = [](double value) { return value > 0 ? fmt::format("{:.0f}", value) : ""; };
   Keys settings{{"size", text(run.array_bytes)}, {"threads", text(run.threads)}};

@@ -18,7 +18,7 @@ struct StreamRun {
 };
 
 /// Adds a line of either tool's table: both count useful bytes as we do, over their best time.
-void add_stream_kernel(Source& source, const StreamRun& run, std::string_view kernel,
-                       double bytes_per_second, double best_seconds);
+void add_stream_kernel(Source& source, const Hints& hints, const StreamRun& run,
+                       std::string_view kernel, double bytes_per_second, double best_seconds);
 
 }  // namespace nodebench::foreign

@@ -57,6 +57,7 @@ Case make_case(const Trial& trial) {
   const MemorySource& memory = trial.bench->memory;
   Case c{.name = trial.name,
          .placement = trial.bench->setup.one_core.placement,
+         .needs_its_cpus = trial.group.seat.has_value(),
          .skip = memory.skip,
          .make_workload = [trial] { return make_workload(trial); }};
   count_work(trial, c);

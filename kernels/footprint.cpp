@@ -13,6 +13,7 @@ namespace {
 // By default every kernel has the footprint of a triad under STREAM's rule of four times the cache
 // for each array: with less, a cache that resists thrashing inflates `read`.
 constexpr std::uint64_t default_multiple = 12;
+constexpr std::uint64_t least_multiple = 4;  ///< what a kernel of one array needs
 // Hypervisors and firmware may not report the outermost cache.
 constexpr std::uint64_t hidden_cache_guard = 384 * mib;
 

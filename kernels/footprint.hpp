@@ -7,9 +7,6 @@
 
 namespace nodebench::kernels {
 
-/// Under so many times the cache in use, a footprint does not measure memory.
-inline constexpr std::uint64_t least_multiple = 4;
-
 /// The cache that data must outgrow before these CPUs fetch it from memory. Where the topology has
 /// no caches, this is a stated default and `warnings` says so.
 std::uint64_t cache_in_use(const Topology& topology, const IdSet& cpus,

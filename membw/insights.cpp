@@ -20,8 +20,8 @@ double rate(const Figure* figure) { return *figure->counter("bytes_per_second") 
 Triads triads_with(const std::vector<Figure>& figures, std::string_view key) {
   Triads found;
   for (const Figure& figure : figures) {
-    if (figure.name.path() == "membw/triad" && figure.counter("bytes_per_second") &&
-        figure.name.value(key)) {
+    if (!figure.invalid && figure.name.path() == "membw/triad" &&
+        figure.counter("bytes_per_second") && figure.name.value(key)) {
       found.push_back(&figure);
     }
   }
@@ -40,7 +40,7 @@ std::string range_of(const std::vector<Figure>& figures, bool local, std::string
                      double divisor, std::string_view unit) {
   std::vector<double> values;
   for (const Figure& figure : figures) {
-    if (figure.name.suite() != "membw" || !figure.counter(counter)) continue;
+    if (figure.invalid || figure.name.suite() != "membw" || !figure.counter(counter)) continue;
     const auto from = figure.name.value("from");
     if (from && (from == figure.name.value("to")) == local) {
       values.push_back(*figure.counter(counter) / divisor);

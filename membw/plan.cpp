@@ -115,21 +115,30 @@ class Planner {
   }
 
   std::uint64_t array_bytes(int arrays, const NamedTeam& team) {
+    if (options_.size) return *options_.size;
     const std::uint64_t cache =
         kernels::cache_in_use(setup_.topology, team.placement.cpus, plan.warnings);
-    if (!options_.size)
-      return kernels::streaming_footprint(cache, room(team.placement), plan.warnings) / arrays;
-    if (*options_.size < kernels::least_multiple * cache) {
-      add_warning(plan.warnings,
-                  {"arrays_in_cache",
-                   fmt::format("--size {} is under 4 times the {} of cache in use, so the figures "
-                               "are not those of memory; leave --size out to measure memory",
-                               format_bytes(*options_.size), format_bytes(cache))});
-    }
-    return *options_.size;
+    return kernels::streaming_footprint(cache, room(team.placement), plan.warnings) / arrays;
+  }
+
+  void doubt_small_arrays(Case& c) {
+    const std::uint64_t cache =
+        kernels::cache_in_use(setup_.topology, c.placement.cpus, plan.warnings);
+    const double bytes = c.counters.contains("array_bytes")
+                             ? c.counters.at("array_bytes")
+                             : static_cast<double>(c.footprint_bytes);
+    if (outgrows(bytes, static_cast<double>(cache))) return;
+    c.doubts.push_back(
+        {"arrays_in_cache",
+         fmt::format(
+             "{} is under 4 times the {} of cache in use, so the figures are not those of memory; "
+             "{} to measure memory",
+             options_.size ? "--size " + format_bytes(*options_.size) : "what fits in memory",
+             format_bytes(cache), options_.size ? "leave --size out" : "raise --max-memory")});
   }
 
   void add(Case c, const NamedTeam& team) {
+    if (c.bytes > 0 || c.dependents > 0) doubt_small_arrays(c);
     c.counters.insert(team.counters.begin(), team.counters.end());
     plan.cases.push_back(std::move(c));
   }

@@ -72,6 +72,8 @@ class CaseName {
   std::shared_ptr<const Parts> parts_;
 };
 
+inline bool runs_on_gpu(const CaseName& name) { return name.has("device") || name.what() == "gpu"; }
+
 /// Chooses cases by whole parts of their names. The lists hold conditions, as for Key::meets.
 struct Selector {
   std::string path;  ///< "membw/triad", or "membw" for all that lies below it

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/units.hpp"
+#include "results/doubts.hpp"
 #include "results/statistics.hpp"
 
 namespace nodebench {
@@ -22,6 +24,19 @@ std::vector<std::vector<Row>> group_by_case(const std::vector<Row>& rows) {
   return groups;
 }
 
+bool is_out_of_cache(const Figure& figure, double cache_bytes) {
+  if (cache_bytes == 0) cache_bytes = figure.tool.empty() ? 128 * mib : cache_behind_logs;
+  const double footprint = figure.counter("footprint_bytes").value_or(0);
+  return footprint > 0 && outgrows(figure.counter("array_bytes").value_or(footprint),
+                                   figure.counter("cache_bytes").value_or(cache_bytes));
+}
+
+std::vector<Row> soundest(std::vector<Row> repetitions) {
+  const auto is_invalid = [](const Row& row) { return disowning_code(row).has_value(); };
+  if (!std::ranges::all_of(repetitions, is_invalid)) std::erase_if(repetitions, is_invalid);
+  return repetitions;
+}
+
 Row aggregate(const std::vector<Row>& repetitions, Statistic statistic) {
   std::vector<double> seconds;
   std::vector<double> cpu_seconds;
@@ -35,7 +50,8 @@ Row aggregate(const std::vector<Row>& repetitions, Statistic statistic) {
              .iterations = static_cast<std::int64_t>(repetitions.size()),
              .seconds = statistic(seconds),
              .cpu_seconds = statistic(cpu_seconds),
-             .start_time = repetitions.front().start_time};
+             .start_time = repetitions.front().start_time,
+             .doubts = repetitions.front().doubts};
   for (const auto& [key, values] : counters) {
     const bool is_rate = key.ends_with("_per_second") || key == "peak_share";
     result.counters[key] = statistic == median && is_rate ? median_rate(values) : statistic(values);
@@ -45,12 +61,13 @@ Row aggregate(const std::vector<Row>& repetitions, Statistic statistic) {
 
 std::vector<Figure> summarise(const std::vector<Row>& rows) {
   std::vector<Figure> figures;
-  for (const std::vector<Row>& group : group_by_case(rows)) {
+  for (std::vector<Row>& group : group_by_case(rows)) {
     const auto failed = std::ranges::find_if(group, [](const Row& row) { return !!row.error; });
     if (failed != group.end()) {
       figures.push_back({.name = failed->name, .error = failed->error, .tool = failed->tool});
       continue;
     }
+    group = soundest(std::move(group));
     Row medians = aggregate(group, median);
     std::vector<double> seconds(group.size());
     std::ranges::transform(group, seconds.begin(), &Row::seconds);
@@ -59,7 +76,8 @@ std::vector<Figure> summarise(const std::vector<Row>& rows) {
                        .seconds = medians.seconds,
                        .spread = spread(seconds),
                        .counters = std::move(medians.counters),
-                       .tool = group.front().tool});
+                       .tool = group.front().tool,
+                       .invalid = disowning_code(medians)});
   }
   return figures;
 }

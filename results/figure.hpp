@@ -25,6 +25,7 @@ struct Row {
   std::string label{};         ///< Google Benchmark's, from a foreign file
   std::string start_time{};    ///< ISO 8601; empty where a file does not tell
   std::string error_code{};    ///< that of a Failure, if nodebench measured it
+  Names doubts{};              ///< the codes of the warnings that concern it
 };
 
 /// All the repetitions of one case, summarised by their medians.
@@ -36,14 +37,29 @@ struct Figure {
   Counters counters{};
   std::optional<std::string> error{};  ///< set if any repetition failed; then there is no figure
   std::string tool{};                  ///< as Row::tool
+  /// The code that makes it not what its name says. Nothing may be concluded from it then.
+  std::optional<std::string> invalid{};
 
   std::optional<double> counter(std::string_view key) const;
 };
 
 using Figures = std::vector<Figure>;
 
+/// STREAM's rule: only data of at least four times the cache in use measure memory.
+inline bool outgrows(double bytes, double cache_bytes) { return bytes >= 4 * cache_bytes; }
+
+/// Logs do not name their caches, so arrays of 200 MiB are given the benefit of the doubt.
+inline constexpr double cache_behind_logs = 50 << 20;
+
+/// That rule, for each array of a streaming kernel and for the footprint of anything else.
+/// `cache_bytes` serves where the figure does not record its cache, and is 0 if unknown.
+bool is_out_of_cache(const Figure& figure, double cache_bytes = 0);
+
 /// The rows of each case, in the order of first appearance.
 std::vector<std::vector<Row>> group_by_case(const std::vector<Row>& rows);
+
+/// The valid ones among the repetitions of one case, or all if none is.
+std::vector<Row> soundest(std::vector<Row> repetitions);
 
 using Statistic = double (*)(const std::vector<double>&);
 

@@ -7,6 +7,7 @@
 #include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
+#include "results/doubts.hpp"
 
 namespace nodebench {
 namespace {
@@ -105,7 +106,7 @@ std::string format_figures(const std::vector<Figure>& figures, const TableStyle&
   const std::string table = format_table({"l" + std::string(columns.size() + 2, 'r'), lines});
   return (style.colour ? coloured(table) : table) +
          "Medians of the repetitions; spread is (slowest - fastest) / median. GB is 10^9 bytes.\n" +
-         failures;
+         format_invalid(figures) + failures;
 }
 
 }  // namespace nodebench

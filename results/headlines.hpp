@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "common/json.hpp"
 #include "results/metric.hpp"
@@ -36,21 +37,41 @@ struct HeadlineKind {
   Selector cases{};
   Narrowing narrow{};
   bool in_summary = true;  ///< false if an insight shows it there
+  Names parts{};  ///< the keys that tell its parts apart, where a node has several GPUs or links
+
+  std::string share{};  ///< "16 of 128 cores", if no more of the node ran
+  std::string whole_key = key;
+
+  /// The same for that share, under a key of its own.
+  HeadlineKind of_share(const std::string& text) const;
 };
 
 struct Headline {
   HeadlineKind kind;
   double value = 0;  ///< in the metric's unit
   Figure source;
+  std::vector<std::pair<std::string, Figure>> parts{};  ///< the best of each, such as "device:0"
 
   const std::string& key() const { return kind.key; }
 };
 
-/// Those that the figures give. `ours` is context.nodebench.
-std::vector<Headline> headlines(const Figures& figures, const Json& ours,
-                                const std::vector<HeadlineKind>& kinds);
+struct Headlines {
+  std::vector<Headline> valid{};
+  std::vector<Headline> invalid{};  ///< only to say why these are missing
+};
 
-/// context.nodebench.headlines.
-Json describe_headlines(const std::vector<Headline>& headlines);
+/// Those that the figures give. `ours` is context.nodebench.
+Headlines headlines(const Figures& figures, const Json& ours,
+                    const std::vector<HeadlineKind>& kinds);
+
+/// Sets `headlines` and `invalid_headlines` of context.nodebench.
+void store_headlines(const Headlines& headlines, Json& ours);
+
+/// How much of the node, of a socket or of a GPU a figure had; empty if it had all, or if unknown.
+std::string share_of(const Figure& figure, Reach reach, const Json& ours);
+
+/// Each of `kinds`, followed by its like for each of the shares.
+std::vector<HeadlineKind> with_shares(const std::vector<HeadlineKind>& kinds,
+                                      const std::set<std::string>& shares);
 
 }  // namespace nodebench

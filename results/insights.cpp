@@ -17,7 +17,7 @@ std::string format_matrix(const std::vector<Figure>& figures, const Selector& ca
   std::map<Label, std::map<Label, double>> cells;
   std::set<Label> columns;
   for (const Figure& figure : figures) {
-    if (!cases(figure.name) || !figure.counter(counter)) continue;
+    if (figure.invalid || !cases(figure.name) || !figure.counter(counter)) continue;
     const auto from = figure.name.value("from");
     const auto to = figure.name.value("to");
     if (!from || !to) continue;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <set>
+#include "results/doubts.hpp"
 #include "results/result_file.hpp"
 #include "results/row_json.hpp"
 
@@ -73,6 +74,22 @@ void check_result(const Json& result) {
   read_rows(result, timing_of);  // counters cannot be damaged, and take the longest
 }
 
-std::vector<Row> rows_of(const Json& result) { return read_rows(result, measurements_of); }
+std::vector<Warning> warnings_of(const Json& ours) {
+  std::vector<Warning> warnings;
+  for (const Json& warning : ours.at("warnings")) {
+    const auto text = [&](const char* key) {
+      return warning.contains(key) && warning[key].is_string() ? warning[key].get<std::string>()
+                                                               : "";
+    };
+    warnings.push_back({text("code"), text("message")});
+  }
+  return warnings;
+}
+
+std::vector<Row> rows_of(const Json& result) {
+  std::vector<Row> rows = read_rows(result, measurements_of);
+  spread_doubts(warnings_of(result.at("context").at("nodebench")), rows);
+  return rows;
+}
 
 }  // namespace nodebench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/error.hpp"
 #include "common/json.hpp"
 #include "results/figure.hpp"
 
@@ -9,7 +10,10 @@ namespace nodebench {
 /// cannot fail on what passes.
 void check_result(const Json& result);
 
-/// Its repetitions; the aggregates follow from them.
+/// Those of context.nodebench.
+std::vector<Warning> warnings_of(const Json& ours);
+
+/// Its repetitions, each with its doubts; the aggregates follow from them.
 std::vector<Row> rows_of(const Json& result);
 
 }  // namespace nodebench

@@ -18,6 +18,7 @@ std::string dump(const Json& value, int indent) {
 
 void add_measurements(Json& json, const Row& row, const TimeUnit& unit) {
   if (!row.start_time.empty()) json["start_time"] = row.start_time;
+  if (!row.doubts.empty()) json["doubts"] = row.doubts;
   json["iterations"] = row.iterations;
   json["real_time"] = row.seconds * unit.per_second;
   json["cpu_time"] = row.cpu_seconds * unit.per_second;
@@ -80,7 +81,7 @@ Json benchmark_rows(const std::vector<Row>& rows, const RowStyle& style) {
     const bool failed = std::ranges::any_of(group, [](const Row& row) { return !!row.error; });
     const bool aggregated = group.size() > 1 && !failed;
     if (!aggregated || !style.aggregates_only) add_repetitions(all, common, group, style.time_unit);
-    if (aggregated) add_aggregates(all, common, group, style.time_unit);
+    if (aggregated) add_aggregates(all, common, soundest(group), style.time_unit);
   }
   return all;
 }
@@ -106,6 +107,8 @@ std::string format_csv(const std::vector<Row>& rows, const RowStyle& style) {
     }
   }
   columns.emplace_back("start_time");
+  if (std::ranges::any_of(rows, [](const Row& row) { return !row.doubts.empty(); }))
+    columns.emplace_back("doubts");
   return format_records(columns, benchmark_rows(rows, style));
 }
 

@@ -29,14 +29,10 @@ std::string place_stencil(const std::vector<Figure>& figures, const std::string&
 
 }  // namespace
 
-bool is_out_of_cache(const Figure& figure) {
-  return figure.counter("footprint_bytes") >= 4 * figure.counter("cache_bytes").value_or(128 * mib);
-}
-
 Roof roof_of(const std::vector<Figure>& figures, const std::string& type) {
   Roof roof;
   for (const Figure& figure : figures) {
-    if (figure.name.suite() != "membw" || figure.name.value("scope")) continue;
+    if (figure.invalid || figure.name.suite() != "membw" || figure.name.value("scope")) continue;
     const bool computes = figure.name.what() == "flops" || figure.name.what() == "roofline";
     if (computes && type_of(figure) == type) {
       roof.flops = std::max(roof.flops, figure.counter("flops_per_second").value_or(0));
@@ -53,7 +49,7 @@ const Figure* stencil_out_of_cache(const std::vector<Figure>& figures, const std
   const Selector cases{"stencil/" + layout, {"type:" + type}, {"operator"}};
   const Figure* largest = nullptr;
   for (const Figure& figure : figures) {
-    if (!cases(figure.name) || !is_out_of_cache(figure) ||
+    if (figure.invalid || !cases(figure.name) || !is_out_of_cache(figure) ||
         !(figure.counter("flops_per_second") > 0) || !(figure.counter("bytes_per_second") > 0)) {
       continue;
     }

@@ -8,9 +8,6 @@
 
 namespace nodebench {
 
-/// Whether its footprint is at least 4 times the last cache that it could use.
-bool is_out_of_cache(const Figure& figure);
-
 /// Rates a second; 0 where nothing was measured.
 struct Roof {
   double flops = 0;

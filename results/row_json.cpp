@@ -69,6 +69,9 @@ Row measurements_of(const Json& json) {
   if (row.error) return row;
   for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
     if (value.is_string() && key == "label") row.label = value.get<std::string>();
+    for (std::size_t i = 0; value.is_array() && key == "doubts" && i < value.size(); ++i) {
+      if (value[i].is_string()) row.doubts.push_back(value[i]);
+    }
     if (value.is_number() && is_counter(key) && std::abs(value.get<double>()) <= max_value) {
       row.counters.emplace(key, value.get<double>());
     }

@@ -1,8 +1,27 @@
 #include "stencil/manifest.hpp"
 
+#include <algorithm>
 #include "stencil/charts.hpp"
 
 namespace nodebench::stencil {
+namespace {
+
+/// The rate differs between grids, so machines take the first of the common grids that is out of
+/// their caches: 1024 x 1024 x 64 and its doublings. Without any of those it is the largest.
+void common_grid(Candidates& candidates) {
+  out_of_cache(candidates);
+  for (std::int64_t side = first_common_side; side <= 1 << 24; side *= 2) {
+    const Selector grid{"stencil",
+                        {fmt::format("nx:{}", side), fmt::format("ny:{}", side), "nz:64"}};
+    const auto is_other = [&](const Figure* figure) { return !grid(figure->name); };
+    if (std::ranges::all_of(candidates.left, is_other)) continue;
+    std::erase_if(candidates.left, is_other);
+    return;
+  }
+  largest_out_of_cache(candidates);
+}
+
+}  // namespace
 
 Manifest manifest() {
   std::vector<HeadlineKind> headlines;
@@ -12,7 +31,7 @@ Manifest manifest() {
                          Reach::node, metrics::points, cases});
     headlines.push_back({40, "stencil." + layout + ".memory",
                          "stencil " + layout + ", out of cache", Reach::node, metrics::points,
-                         cases, largest_out_of_cache});
+                         cases, common_grid});
   }
   return {.name = "stencil_sweep",
           .arguments = {"--layout=ifirst,kfirst"},

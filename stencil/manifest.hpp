@@ -4,6 +4,9 @@
 
 namespace nodebench::stencil {
 
+/// Of the grid behind the headlines out of cache, wherever the caches allow.
+inline constexpr int first_common_side = 1024;
+
 /// The CPU's layouts.
 Manifest manifest();
 /// The GPU's, which a run starts by itself.

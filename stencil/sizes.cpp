@@ -9,6 +9,7 @@
 
 #include "common/error.hpp"
 #include "common/units.hpp"
+#include "stencil/manifest.hpp"
 
 namespace nodebench::stencil {
 namespace {
@@ -33,7 +34,7 @@ std::vector<int> sides_between(int min, int max, int per_octave) {
   return {sides.begin(), sides.end()};
 }
 
-/// The side of the first N x N x 64 grid, N a power of two, that is well out of the node's caches.
+/// The side of the first common grid that is well out of the node's caches.
 int side_past_caches(const Topology& topology) {
   std::uint64_t cache = 0;
   for (const Cache& one : topology.caches) cache += one.bytes;
@@ -41,7 +42,7 @@ int side_past_caches(const Topology& topology) {
   for (const Cpu& cpu : topology.cpus) cpus.insert(cpu.id);
   if (cache == 0) cache = 4 * mib * topology.count_cores(cpus);
   constexpr std::uint64_t column_bytes = std::uint64_t{6} * 64 * sizeof(float);
-  int side = 256;
+  int side = first_common_side;
   while (column_bytes * side * side < 6 * cache) side *= 2;
   return side;
 }

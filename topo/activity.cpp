@@ -18,14 +18,24 @@ namespace fs = std::filesystem;
 
 void add(std::optional<double>& total, double value) { total = total.value_or(0) + value; }
 
-void read_threads(const fs::path& root, Activity& activity) {
+bool last_ran_on(const IdSet& cpus, const fs::path& thread) {
+  constexpr std::size_t column = 36;  // after the thread's name, which may hold anything
+  const std::string stat = read_text(thread / "stat").value_or("");
+  const std::vector<std::string> fields = split(stat.substr(stat.rfind(')') + 1), " ");
+  return fields.size() <= column || cpus.contains(std::stoi(fields[column]));
+}
+
+void read_threads(const IdSet& cpus, const fs::path& root, Activity& activity) {
   std::error_code missing;
   for (const fs::path& thread : fs::directory_iterator(root / "proc/self/task", missing)) {
     if (const auto count = read_field(thread / "sched", "se.nr_migrations")) {
       add(activity.migrations, static_cast<double>(*count));
     }
     const std::vector<std::string> times = split(read_text(thread / "schedstat").value_or(""), " ");
-    if (times.size() > 1) add(activity.wait_seconds, std::stod(times[1]) / 1e9);
+    if (times.size() < 2) continue;
+    const Activity::Thread own{std::stod(times[0]) / 1e9, std::stod(times[1]) / 1e9};
+    add(activity.wait_seconds, own.wait_seconds);
+    if (last_ran_on(cpus, thread)) activity.threads[thread.filename()] = own;
   }
 }
 
@@ -49,9 +59,21 @@ Activity read_activity(const IdSet& cpus, const fs::path& root) {
   getrusage(RUSAGE_SELF, &usage);
   Activity activity{.context_switches = static_cast<double>(usage.ru_nivcsw),
                     .page_faults = static_cast<double>(usage.ru_minflt + usage.ru_majflt)};
-  read_threads(root, activity);
+  read_threads(cpus, root, activity);
   read_steal(cpus, root, activity);
   return activity;
+}
+
+double worst_wait_seconds(const Activity& before, const Activity& after) {
+  double worst = 0;
+  for (const auto& [id, now] : after.threads) {
+    const auto then = before.threads.find(id);
+    if (then == before.threads.end()) continue;
+    // A library's helper thread waits for the CPU that ours hold, and then hardly uses it.
+    const double waited = now.wait_seconds - then->second.wait_seconds;
+    if (now.ran_seconds - then->second.ran_seconds > waited / 50) worst = std::max(worst, waited);
+  }
+  return worst;
 }
 
 std::optional<double> measure_clock_hz() {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <string>
 
 #include "topo/id_set.hpp"
 
@@ -9,14 +11,23 @@ namespace nodebench {
 
 /// The kernel's running totals of what disturbs this process's threads. Not every kernel keeps all.
 struct Activity {
+  struct Thread {
+    double ran_seconds = 0;
+    double wait_seconds = 0;
+  };
+
   double context_switches = 0;  ///< involuntary ones
   double page_faults = 0;
   std::optional<double> migrations{};
-  std::optional<double> wait_seconds{};   ///< ready to run, but without a CPU
-  std::optional<double> steal_seconds{};  ///< that a hypervisor took from the given CPUs
+  std::optional<double> wait_seconds{};     ///< ready to run, but without a CPU
+  std::optional<double> steal_seconds{};    ///< that a hypervisor took from the given CPUs
+  std::map<std::string, Thread> threads{};  ///< by id; of those that last ran on the given CPUs
 };
 
 Activity read_activity(const IdSet& cpus, const std::filesystem::path& root = "/");
+
+/// The longest that one working thread waited for its CPU between the two.
+double worst_wait_seconds(const Activity& before, const Activity& after);
 
 /// The calling core's clock rate, from a chain of additions that take a cycle each, so that it
 /// needs neither cpufreq nor hardware counters. Takes about 50 us. Only on x86-64 and aarch64.

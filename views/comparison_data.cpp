@@ -25,6 +25,8 @@ Json describe_cell(const Comparison& comparison, const ComparisonLine& line, std
   const Estimate& estimate = *line.estimates[operand];
   const auto& found = line.contrasts[operand];
   const auto interval = found ? found->interval : std::nullopt;
+  std::string note = estimate.note;
+  if (found && !found->remark.empty()) note += (note.empty() ? "" : "; ") + found->remark;
   return {{"operand", comparison.names[operand]},
           {"value", or_null(estimate.value)},
           {"ratio", found ? or_null(found->ratio) : Json()},
@@ -39,7 +41,7 @@ Json describe_cell(const Comparison& comparison, const ComparisonLine& line, std
           {"scope", or_null(estimate.scope)},
           {"tool", or_null(estimate.tool)},
           {"source", estimate.source()},
-          {"note", or_null(estimate.note)}};
+          {"note", or_null(note)}};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "analysis/compare/lines.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
+#include "results/doubts.hpp"
 #include "views/comparison.hpp"
 
 namespace nodebench {
@@ -46,7 +47,7 @@ void add_value(Cells& row, const ComparisonLine& line, std::size_t operand, Foot
   if (!estimate) {
     row.insert(row.end(), 2, "");
   } else if (!estimate->value) {
-    row.insert(row.end(), {estimate->failed ? "failed" : "skipped", ""});
+    row.insert(row.end(), {estimate->absence, ""});
   } else {
     std::string mark = footnotes.mark(*estimate);
     if (line.key.starts_with(either_prefix))
@@ -60,7 +61,8 @@ void add_contrast(Cells& row, const std::optional<Contrast>& found) {
   const auto& interval = found->interval;
   row.push_back(found->ratio ? ratio_text(*found->ratio) : "");
   row.push_back(interval ? ratio_text(interval->low) + " to " + ratio_text(interval->high) : "");
-  row.push_back(to_string(found->verdict) + (found->reason.empty() ? "" : ": " + found->reason));
+  row.push_back(to_string(found->verdict) + (found->reason.empty() ? "" : ": " + found->reason) +
+                (found->remark.empty() ? "" : " (" + found->remark + ')'));
 }
 
 /// With only two operands, the verdicts fit beside the values.
@@ -107,6 +109,8 @@ std::vector<std::string> problems(const Comparison& comparison) {
     for (std::size_t i = 0; i < line.estimates.size(); ++i) {
       const auto& estimate = line.estimates[i];
       if (estimate && !estimate->value) cases[{i, estimate->problem}].push_back(line.key);
+      if (estimate && estimate->conditions.invalid)
+        cases[{i, format_invalid(*estimate->conditions.invalid)}].push_back(line.key);
     }
   }
   std::vector<std::string> items;

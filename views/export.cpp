@@ -10,6 +10,7 @@
 #include "common/error.hpp"
 #include "common/table.hpp"
 #include "common/text.hpp"
+#include "results/doubts.hpp"
 #include "results/read.hpp"
 
 namespace nodebench {
@@ -34,7 +35,8 @@ Cell optional_text(const std::string& text) { return text.empty() ? Cell() : Cel
 
 std::string counter_column(const std::string& counter) {
   const bool taken = std::ranges::find(fixed_columns, counter) != fixed_columns.end() ||
-                     counter.starts_with("key_") || counter.starts_with("tag_");
+                     counter == "invalid" || counter.starts_with("key_") ||
+                     counter.starts_with("tag_");
   return taken ? "counter_" + counter : counter;
 }
 
@@ -45,6 +47,7 @@ Line line_of(const Row& row, int repetition, Cells fixed, Fields cells) {
   }
   for (const auto& [counter, value] : row.counters)
     cells[counter_column(counter)] = Cell::exact(value);
+  if (const auto code = disowning_code(row)) cells["invalid"] = *code;
   if (!row.start_time.empty()) cells["start_time"] = row.start_time;
   const auto measured = [&](auto value) {
     return Cell::bare(row.error ? "" : fmt::to_string(value));

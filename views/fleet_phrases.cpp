@@ -16,6 +16,12 @@ std::string overview(const Fleet& fleet) {
   std::size_t unjudged = 0;
   for (const Group& group : fleet.groups) unjudged += group.is_judged() ? 0 : group.nodes.size();
   if (unjudged > 0) text += fmt::format(", {} with too few alike", counted(unjudged, "node"));
+  std::size_t doubted = 0;
+  for (const Group& group : fleet.groups) {
+    doubted +=
+        std::ranges::count_if(group.nodes, [](const Node& node) { return !node.invalid.empty(); });
+  }
+  if (doubted > 0) text += fmt::format(", {} with invalid figures", counted(doubted, "node"));
   if (!fleet.left_out.empty())
     text += fmt::format(", {} left out", counted(fleet.left_out.size(), "file"));
   return text + '.';

@@ -11,6 +11,7 @@
 #include "common/table.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
+#include "results/doubts.hpp"
 #include "results/figure_table.hpp"
 #include "results/headlines.hpp"
 #include "results/insights.hpp"
@@ -69,7 +70,7 @@ std::string format_imported(const Json& context, const std::vector<Figure>& figu
 
 std::string format_headlines(const std::vector<Headline>& found) {
   std::vector<Cells> lines{{"", "median", "", "spread", "measured at"}};
-  for (const auto& [kind, value, source] : found) {
+  for (const auto& [kind, value, source, parts] : found) {
     if (!kind.in_summary) continue;
     lines.push_back({kind.title, format_number(value), kind.metric.unit,
                      format_spread(source.spread, source.samples),
@@ -100,7 +101,7 @@ std::string format_skips(const Json& skipped) {
 
 std::string format_measured(const Json& context, const Figures& figures, const Manifests& suites) {
   const Json& ours = context.at("nodebench");
-  const std::vector<Headline> found = headlines(figures, ours, headline_kinds(suites));
+  const std::vector<Headline> found = headlines(figures, ours, headline_kinds(suites)).valid;
   std::string text = format_heading(context) + '\n';
   text += found.empty() ? "No headline figures; `nodebench show --all` lists every case.\n"
                         : format_headlines(found);
@@ -116,7 +117,7 @@ std::string format_summary(const Json& context, const Figures& figures, const Ma
   const Json& ours = context.at("nodebench");
   const std::string text = ours.contains("imported") ? format_imported(context, figures)
                                                      : format_measured(context, figures, suites);
-  std::string notes;
+  std::string notes = ours.contains("imported") ? "" : format_invalid(figures);
   for (const Figure& figure : figures) {
     if (figure.error) notes += line(fmt::format("FAILED {}: {}", figure.name, *figure.error));
   }
@@ -130,7 +131,7 @@ std::string format_summary(const Json& context, const Figures& figures, const Ma
 std::string format_summary_line(const Json& context, const Figures& figures,
                                 const Manifests& suites) {
   const Json& ours = context.at("nodebench");
-  const std::vector<Headline> found = headlines(figures, ours, headline_kinds(suites));
+  const std::vector<Headline> found = headlines(figures, ours, headline_kinds(suites)).valid;
   std::string text = text_at(context, "host_name") + ": ";
   text += found.empty() ? "no headline figures"
                         : fmt::format("{} {} {}", found[0].kind.title,

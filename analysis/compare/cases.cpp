@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
+#include "results/doubts.hpp"
 #include "results/rank_distance.hpp"
 #include "results/statistics.hpp"
 
@@ -31,7 +33,34 @@ std::vector<double> independent_values(const std::vector<const Row*>& rows, cons
 /// Ranks on one host and on two are not alike. Empty where a log does not tell.
 std::string scope_of(const Figure& figure) {
   if (spans_hosts(figure.name)) return "network";
-  return figure.name.has("distance") || !is_from_log(figure) ? "node" : "";
+  return figure.name.has("distance") || figure.counter("hosts") || !is_from_log(figure) ? "node"
+                                                                                        : "";
+}
+
+/// That of a pair, or the number of hosts of a group.
+std::string distance_of(const Figure& figure) {
+  const CaseName& name = figure.name;
+  const bool tells_hosts = is_from_log(figure) ? figure.counter("hosts") || name.has("hosts")
+                                               : name.has("ranks") || name.has("hosts");
+  return name.value("distance")
+      .value_or(tells_hosts ? "hosts:" + name.value("hosts").value_or("1") : "");
+}
+
+Conditions conditions_of(const Figure& figure, bool sends, const Json& ours) {
+  Conditions found{.invalid = figure.invalid, .grid = grid_of(figure.name)};
+  if (sends) {
+    found.distance = distance_of(figure);
+  } else if (runs_on_gpu(figure.name)) {
+    found.share = share_of(figure, Reach::gpu, ours);
+  } else if (const auto threads = "/placements/0/threads"_json_pointer;
+             ours.contains(threads) && ours.at(threads).is_number()) {
+    found.threads = figure.counter("cpu_threads").value_or(0);
+    // A case of one socket or domain had its like in any run that had the whole node.
+    const Figure team{.name = figure.name, .counters = {{"cpu_threads", ours.at(threads)}}};
+    if (!share_of(figure, Reach::node, ours).empty())
+      found.share = share_of(team, Reach::node, ours);
+  }
+  return found;
 }
 
 }  // namespace
@@ -88,7 +117,10 @@ CaseIndex::CaseIndex(const Operand& operand) : operand_(&operand), from_logs_(*o
     cases_[figure.name].figure = &figure;
     if (is_from_log(figure)) from_logs_.add(figure);
   }
-  for (const Row& row : operand.rows) cases_.at(row.name).rows.push_back(&row);
+  for (const Row& row : operand.rows) {
+    Entry& entry = cases_.at(row.name);
+    if (entry.figure->invalid || !disowning_code(row)) entry.rows.push_back(&row);
+  }
 }
 
 const Figure* CaseIndex::find(const CaseName& name) const {
@@ -103,12 +135,17 @@ Estimate CaseIndex::estimate(const Figure& figure, const Metric& metric) const {
       .scope = sends ? scope_of(figure) : "", .tool = figure.tool, .name = figure.name};
   if (figure.error) {
     estimate.problem = "failed: " + *figure.error;
-    estimate.failed = true;
+    estimate.absence = "failed";
     return estimate;
   }
   const std::vector<const Row*>& rows = cases_.at(figure.name).rows;
   estimate.value = metric.of(figure).value_or(0);
   estimate.samples = samples_of(independent_values(rows, metric));
+  estimate.conditions = conditions_of(figure, sends, operand_->context->at("nodebench"));
+  // OSU and IMB ask for no huge pages.
+  const auto huge_share =
+      is_from_log(figure) ? std::optional(0.0) : figure.counter("huge_page_share");
+  if (sends && huge_share) estimate.huge_pages = *huge_share >= 0.5;
   estimate.of_rounds = rows.front()->round.has_value();
   // One round is one sample, and at least as noisy as its repetitions.
   if (estimate.samples.count == 1) {
@@ -134,7 +171,7 @@ std::optional<Estimate> CaseIndex::problem(const CaseName& name) const {
   if (const Figure* figure = find(name); figure && figure->error) return estimate(*figure, {});
   const auto skip = operand_->skipped.find(name);
   if (skip == operand_->skipped.end()) return {};
-  return Estimate{.problem = "skipped: " + skip->second, .name = name};
+  return Estimate{.absence = "skipped", .problem = "skipped: " + skip->second, .name = name};
 }
 
 }  // namespace nodebench

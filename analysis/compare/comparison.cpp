@@ -11,11 +11,23 @@
 #include "analysis/compare/lines.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
+#include "results/doubts.hpp"
 
 namespace nodebench {
 namespace {
 
 using Lines = std::vector<ComparisonLine>;
+
+std::string unlikeness(const Conditions& a, const Conditions& b) {
+  if (a.distance == "" || b.distance == "") return "the distance between the ranks is unknown";
+  if (a.distance != b.distance)
+    return fmt::format("ranks at {} against {}", b.distance.value_or("?"),
+                       a.distance.value_or("?"));
+  if (a.grid != b.grid) return "different grids";
+  if (a.share == b.share || (a.threads > 0 && a.threads == b.threads)) return "";
+  return fmt::format("{} against {}", b.share.empty() ? "the whole" : b.share,
+                     a.share.empty() ? "the whole" : a.share);
+}
 
 /// Why the ratio of two values says nothing of their machines; empty if it does.
 std::string unlikeness(const Estimate& a, const Estimate& b) {
@@ -30,7 +42,7 @@ std::string unlikeness(const Estimate& a, const Estimate& b) {
       just_one([](const Estimate& e) { return e.scope == "network"; })) {
     return "ranks on one host against ranks on two";
   }
-  return "";
+  return unlikeness(a.conditions, b.conditions);
 }
 
 std::optional<Interval> interval_of(const Estimate& first, const Estimate& other, double ratio) {
@@ -62,8 +74,12 @@ bool has_ratio(const ComparisonLine& line) {
   return std::ranges::any_of(line.contrasts, [](const auto& one) { return one && one->ratio; });
 }
 
+bool counts(const ComparisonLine& line) {
+  return std::ranges::any_of(line.contrasts, [](const auto& one) { return one && one->counts; });
+}
+
 bool has_failure(const ComparisonLine& line) {
-  return std::ranges::any_of(line.estimates, [](const auto& one) { return one && one->failed; });
+  return std::ranges::any_of(line.estimates, [](const auto& one) { return one && one->failed(); });
 }
 
 /// Whether a figure of the line is in the score already: a case that gives two headlines, or as the
@@ -108,7 +124,13 @@ std::string to_string(Verdict verdict) {
 Contrast contrast(const Estimate& first, const Estimate& other, bool higher_is_better,
                   double threshold) {
   if (!first.value || !other.value) {
-    return {.reason = first.failed || other.failed ? "a case failed" : "a case was skipped"};
+    if (first.failed() || other.failed()) return {.reason = "a case failed"};
+    const Estimate& absent = first.value ? other : first;
+    return {.reason = absent.absence == "skipped" ? "a case was skipped" : absent.problem};
+  }
+  for (const Estimate* estimate : {&first, &other}) {
+    if (estimate->conditions.invalid)
+      return {.reason = format_invalid(*estimate->conditions.invalid)};
   }
   const double ratio = *other.value / *first.value;
   if (*first.value <= 0 || ratio <= 0 || !std::isnormal(ratio)) {
@@ -138,8 +160,10 @@ Comparison compare(const std::vector<Operand>& operands, const CompareOptions& o
   Lines cases = case_lines(operands, indices, options.threshold);
   keep_matching(lines, options.filter);
   keep_matching(cases, options.filter);
-  const bool by_cases = lines.empty() || (std::ranges::none_of(lines, has_ratio) &&
-                                          std::ranges::any_of(cases, has_ratio));
+  const auto only_cases = [&](auto holds) {
+    return std::ranges::none_of(lines, holds) && std::ranges::any_of(cases, holds);
+  };
+  const bool by_cases = lines.empty() || only_cases(has_ratio) || only_cases(counts);
   for (ComparisonLine& line : cases) {
     if (options.all || by_cases || has_failure(line)) lines.push_back(std::move(line));
   }

@@ -14,11 +14,22 @@ enum class Verdict { better, worse, within_noise, not_comparable };
 /// "better", "worse", "within noise" or "not comparable".
 std::string to_string(Verdict verdict);
 
+/// What must agree between two figures for their ratio to say anything of the machines.
+struct Conditions {
+  std::optional<std::string> invalid{};  ///< the code that disowns the figure
+  std::string share{};  ///< of the node or GPU that the run had; empty for all of it
+  double threads = 0;   ///< with as many, a case is the same work in any share
+  std::optional<std::string> distance{};  ///< of ranks that pass messages; empty if unknown
+  std::string grid{};
+};
+
 /// What one operand has on one line. All of its text is untrusted.
 struct Estimate {
-  std::optional<double> value{};  ///< in the line's unit; none if the case failed or was skipped
-  std::string problem{};          ///< then "failed: ..." or "skipped: ..."
-  bool failed = false;
+  std::optional<double> value{};  ///< in the line's unit; none if it is absent
+  std::string absence{};          ///< then failed, skipped, invalid or other part
+  std::string problem{};          ///< and that with its reason: "failed: ..."
+  Conditions conditions{};
+  std::optional<bool> huge_pages{};  ///< known only of messages
   Samples samples{};  ///< the independent ones: a median for each round, if it has any
   bool of_rounds = false;
   Origin origin = Origin::measured;
@@ -28,6 +39,7 @@ struct Estimate {
   std::string publication{};  ///< of any other
   std::string note{};
 
+  bool failed() const { return absence == "failed"; }
   const std::string& source() const {
     return origin == Origin::measured ? name.text() : publication;
   }
@@ -40,6 +52,7 @@ struct Contrast {
   Verdict verdict = Verdict::not_comparable;
   std::string reason{};  ///< why it is not comparable
   bool counts = false;   ///< like against like, so that it may enter a score
+  std::string remark{};  ///< a difference in set-up that bears on the ratio
 };
 
 /// One headline or case. Both lists have an entry for each operand.

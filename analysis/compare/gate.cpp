@@ -16,10 +16,12 @@ void judge(const Comparison& comparison, std::size_t operand, Gate& outcome) {
     const auto& first = line.estimates[0];
     const auto& own = line.estimates[operand];
     const auto& found = line.contrasts[operand];
-    const bool newly_failed = own && own->failed && !(first && first->failed);
-    const bool lost = own && !own->value && first && first->value;
+    const bool newly_failed = own && own->failed() && !(first && first->failed());
+    const auto is_sound = [](const Estimate& one) { return one.value && !one.conditions.invalid; };
+    const bool lost = own && !is_sound(*own) && first && is_sound(*first);
     if (newly_failed || lost) {
-      outcome.failures.push_back(fmt::format("{}: {} {}", name, line.key, own->problem));
+      outcome.failures.push_back(
+          fmt::format("{}: {} {}", name, line.key, own->value ? found->reason : own->problem));
     } else if (found && found->verdict != Verdict::not_comparable) {
       ++judged;
       if (found->verdict != Verdict::worse) continue;

@@ -5,6 +5,7 @@
 
 #include "analysis/compare/machines.hpp"
 #include "analysis/compare/setup.hpp"
+#include "results/doubts.hpp"
 
 namespace nodebench {
 namespace {
@@ -17,12 +18,19 @@ void add_contrasts(ComparisonLine& line, double threshold) {
     if (!line.estimates[0] || !line.estimates[i]) continue;
     line.contrasts[i] =
         contrast(*line.estimates[0], *line.estimates[i], line.metric.higher_is_better, threshold);
+    const auto first = line.estimates[0]->huge_pages;
+    Estimate& other = *line.estimates[i];
+    if (!first || !other.huge_pages || first == other.huge_pages) continue;
+    line.contrasts[i]->remark =
+        *first ? "small pages against huge ones" : "huge pages against small ones";
   }
 }
 
 Estimate estimate_of(const Published& figure, const HeadlineKind& kind) {
   const double value = in_counter_units(figure) / kind.metric.divisor;
   return {.value = value,
+          .conditions = {.distance = kind.reach == Reach::ranks ? std::optional(figure.distance)
+                                                                : std::nullopt},
           .samples = samples_of({value}),
           .origin = figure.origin,
           // The reference machines give MPI figures as headlines only from within one host.
@@ -36,9 +44,56 @@ std::optional<Estimate> estimate_of(const Operand& operand, const CaseIndex& ind
                                     const HeadlineKind& kind) {
   const auto published = std::ranges::find(operand.published, kind.key, &Published::key);
   if (published != operand.published.end()) return estimate_of(*published, kind);
-  const auto own = std::ranges::find(operand.headlines, kind.key, &Headline::key);
-  if (own == operand.headlines.end()) return {};
-  return index.estimate(own->source, kind.metric);
+  const auto& [valid, invalid] = operand.headlines;
+  if (const auto own = std::ranges::find(valid, kind.key, &Headline::key); own != valid.end()) {
+    Estimate estimate = index.estimate(own->source, kind.metric);
+    estimate.conditions.share.clear();  // the key tells it
+    return estimate;
+  }
+  const auto own = std::ranges::find(invalid, kind.key, &Headline::key);
+  if (own == invalid.end()) return {};
+  return Estimate{.absence = "invalid",
+                  .problem = format_invalid(*own->source.invalid),
+                  .name = own->source.name};
+}
+
+/// Says so if the operand has this headline, but for another share of its node.
+std::optional<Estimate> other_share(const Operand& operand, const HeadlineKind& kind) {
+  for (const Headline& own : operand.headlines.valid) {
+    if (own.kind.whole_key != kind.whole_key || kind.key.ends_with(limit_suffix)) continue;
+    const std::string share = own.kind.share.empty() ? "the whole" : own.kind.share;
+    return Estimate{
+        .absence = "other part", .problem = "was measured on " + share, .name = own.source.name};
+  }
+  return {};
+}
+
+/// The best of a sweep compares wherever all swept each one's best grid. A figure out of cache is
+/// taken at one's grid that is so for all, if there is any.
+void align_grids(const HeadlineKind& kind, const std::vector<CaseIndex>& indices,
+                 ComparisonLine& line) {
+  std::map<std::size_t, Estimate*> swept;
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    if (line.estimates[i] && !line.estimates[i]->conditions.grid.empty())
+      swept[i] = &*line.estimates[i];
+  }
+  const auto all_ran = [&](const auto& one) {
+    return std::ranges::all_of(swept, [&](const auto& other) {
+      const Figure* figure = indices[other.first].find(one.second->name);
+      return figure && !figure->error && !figure->invalid &&
+             (!kind.narrow || is_out_of_cache(*figure));
+    });
+  };
+  if (!kind.narrow && std::ranges::all_of(swept, all_ran)) {
+    for (const auto& [i, estimate] : swept) estimate->conditions.grid.clear();
+  }
+  const auto common = std::ranges::find_if(swept, all_ran);
+  if (!kind.narrow || common == swept.end()) return;
+  const CaseName name = common->second->name;
+  for (const auto& [i, estimate] : swept) {
+    *estimate = indices[i].estimate(*indices[i].find(name), kind.metric);
+    estimate->conditions.share.clear();
+  }
 }
 
 void add_headline(const HeadlineKind& kind, const std::vector<Operand>& operands,
@@ -52,7 +107,9 @@ void add_headline(const HeadlineKind& kind, const std::vector<Operand>& operands
   if (!source) return;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (!line.estimates[i]) line.estimates[i] = indices[i].problem(*source);
+    if (!line.estimates[i]) line.estimates[i] = other_share(operands[i], kind);
   }
+  align_grids(kind, indices, line);
   lines.push_back(std::move(line));
 }
 
@@ -152,7 +209,13 @@ std::vector<CaseName> case_names(const std::vector<Operand>& operands) {
 Lines headline_lines(const std::vector<Operand>& operands, const std::vector<CaseIndex>& indices,
                      double threshold) {
   Lines lines;
-  for (HeadlineKind kind : headline_kinds(*operands.front().suites)) {
+  std::set<std::string> shares;
+  for (const Operand& operand : operands) {
+    for (const auto* list : {&operand.headlines.valid, &operand.headlines.invalid}) {
+      for (const Headline& headline : *list) shares.insert(headline.kind.share);
+    }
+  }
+  for (HeadlineKind kind : with_shares(headline_kinds(*operands.front().suites), shares)) {
     add_headline(kind, operands, indices, lines);
     kind.key += limit_suffix;
     kind.title += ", limit";

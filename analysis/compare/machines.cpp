@@ -46,7 +46,8 @@ Published published_of(const Json& json) {
                    .scope = json.at("scope"),
                    .tool = json.value("tool", ""),
                    .source = json.at("source"),
-                   .note = json.value("note", "")};
+                   .note = json.value("note", ""),
+                   .distance = json.value("distance", "")};
   if (!figure.key.empty()) in_counter_units(figure);  // refuses an unknown unit
   return figure;
 }

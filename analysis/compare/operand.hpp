@@ -22,7 +22,7 @@ struct Operand {
   const Manifests* suites = nullptr;  ///< that it was read with
   std::vector<Row> rows{};
   std::vector<Figure> figures{};
-  std::vector<Headline> headlines{};
+  Headlines headlines{};
   std::map<CaseName, std::string> skipped{};  ///< the reason for each case that did not run
   std::vector<std::string> losses{};  ///< why cases are missing: a stopped run, a crashed suite
   /// A reference machine has these, and no rows, figures or headlines.

@@ -26,6 +26,7 @@ struct Published {
   std::string tool;
   std::string source;
   std::string note;
+  std::string distance;  ///< between two ranks, if the source tells
 };
 
 }  // namespace nodebench

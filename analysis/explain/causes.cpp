@@ -74,7 +74,7 @@ std::vector<Cause> general_causes() {
 Work work_kind(const Side& side) {
   const CaseName& name = side.figure->name;
   if (side.figure->tool == "google-benchmark") return Work::unknown;
-  if (name.suite() == "gpu" || name.path() == "stencil/gpu") return Work::gpu;
+  if (runs_on_gpu(name)) return Work::gpu;
   if (name.suite() == "mpi") return Work::mpi;
   return side.figure->counter("latency_ns") ? Work::cpu_latency : Work::cpu_rate;
 }
@@ -86,11 +86,6 @@ std::string fact(const Side& side, std::string_view key) {
 
 bool warns(const Side& side, std::string_view code) {
   return side.facts->contains(fmt::format("warning.{}", code));
-}
-
-bool is_out_of_cache(const Side& side) {
-  const auto cache = side.figure->counter("cache_bytes");
-  return cache && side.figure->counter("footprint_bytes") > *cache;
 }
 
 std::string both_sides(std::string_view what, const Side& slow, std::string_view of_slow,

@@ -39,9 +39,6 @@ std::string fact(const Side& side, std::string_view key);
 
 bool warns(const Side& side, std::string_view code);
 
-/// Whether the case's data came from memory rather than from a cache.
-bool is_out_of_cache(const Side& side);
-
 /// "WHAT: X in SLOW, Y in FAST".
 std::string both_sides(std::string_view what, const Side& slow, std::string_view of_slow,
                        const Side& fast, std::string_view of_fast);

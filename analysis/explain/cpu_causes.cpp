@@ -115,7 +115,8 @@ Found narrower_simd(const Side& slow, const Side& fast) {
     return {};
   }
   // Twice the ratio of widths, since the narrow targets also lack FMA or registers.
-  const bool waits_for_memory = is_out_of_cache(fast) && fast.figure->name.suite() != "stencil";
+  const bool waits_for_memory =
+      is_out_of_cache(*fast.figure) && fast.figure->name.suite() != "stencil";
   return Clue{waits_for_memory ? 1.5 : 2 * bits.at(isa(fast)) / bits.at(isa(slow)),
               both_sides("SIMD target", slow, isa(slow), fast, isa(fast))};
 }

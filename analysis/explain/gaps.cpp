@@ -47,9 +47,9 @@ Pairs pairs_of(const Operand& a, const CaseIndex& in_a, const Operand& b, const 
   }
   if (!pairs.empty()) return pairs;
   // Sweeps with no size in common, such as two stencil grids, still have headlines.
-  for (const Headline& headline : a.headlines) {
-    const auto same = std::ranges::find(b.headlines, headline.key(), &Headline::key);
-    if (same != b.headlines.end())
+  for (const Headline& headline : a.headlines.valid) {
+    const auto same = std::ranges::find(b.headlines.valid, headline.key(), &Headline::key);
+    if (same != b.headlines.valid.end())
       add(in_a.find(headline.source.name), in_b.find(same->source.name));
   }
   return pairs;
@@ -65,7 +65,9 @@ Gaps find_gaps(const Side& a, const Side& b, double threshold) {
     const Metric metric = common_metric({of_a, of_b});
     Estimate first = in_a.estimate(*of_a, metric);
     Estimate second = in_b.estimate(*of_b, metric);
-    first.scope = second.scope;  // ranks that are further apart are a cause here, not an obstacle
+    // What keeps a comparison from a verdict is a cause here, not an obstacle.
+    first.scope = second.scope;
+    first.conditions = second.conditions = {};
     const Contrast found = contrast(first, second, metric.higher_is_better, threshold);
     if (!found.counts) continue;
     ++gaps.compared;

@@ -66,7 +66,7 @@ Found misplaced_pages(const Side& slow, const Side& fast) {
 }
 
 Found other_memory_nodes(const Side& slow, const Side& fast) {
-  if (work_kind(slow) != Work::gpu && !is_out_of_cache(slow)) return {};
+  if (work_kind(slow) != Work::gpu && !is_out_of_cache(*slow.figure)) return {};
   const auto text = [](const Side& side) {
     return fact(side, "placement.memory_policy") + " on " + fact(side, "placement.memory_nodes");
   };

@@ -10,6 +10,7 @@
 
 #include "common/error.hpp"
 #include "common/text.hpp"
+#include "results/doubts.hpp"
 
 namespace nodebench::fleet {
 namespace {
@@ -45,7 +46,8 @@ void add_distributions(Group& group, const std::vector<HeadlineKind>& kinds, dou
     for (const Node& node : group.nodes) {
       const auto found = node.headlines.find(kind.key);
       if (found != node.headlines.end()) values.push_back(found->second.value);
-      if (found == node.headlines.end()) missing.push_back(node.host);
+      if (found == node.headlines.end() && !node.invalid.contains(kind.key))
+        missing.push_back(node.host);
     }
     if (values.empty()) continue;
     group.distributions.push_back(distribution_of(kind, values, threshold));
@@ -127,7 +129,24 @@ void note_parts(const Group& group, std::vector<std::string>& notes) {
                               first->file, part_of_node(first->facts).value_or("")));
 }
 
+/// Such a node is neither bad nor known to be good.
+void note_invalid(const Group& group, std::vector<std::string>& notes) {
+  std::map<std::pair<std::string, Names>, Names> hosts;
+  for (const Node& node : group.nodes) {
+    std::map<std::string, Names> keys;
+    for (const auto& [key, code] : node.invalid) keys[code].push_back(key);
+    for (const auto& of_code : keys) hosts[of_code].push_back(node.host);
+  }
+  for (const auto& [what, names] : hosts) {
+    notes.push_back(fmt::format("Not judged on {}: {}, {}.", some_of(names, 8),
+                                some_of(what.second, 4), format_invalid(what.first)));
+  }
+}
+
 LeftOut left_out(const Node& node) {
+  if (!node.partial && !node.invalid.empty())
+    return {node.file, "invalid",
+            "every headline is " + format_invalid(node.invalid.begin()->second), node.host};
   if (!node.partial) return {node.file, "empty", "it has no headline figure", node.host};
   const bool failed = !node.failures.empty();
   return {node.file, "partial",
@@ -156,7 +175,7 @@ bool Group::is_bad(const Standout& standout) const {
 
 Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
              const Loader& loader) {
-  Fleet fleet{.files = files.size(), .kinds = headline_kinds(*loader.suites)};
+  Fleet fleet{.files = files.size()};
   std::map<std::string, std::vector<Node>> by_hardware;
   Attendance attendance;
   std::vector<std::string> refusals;
@@ -179,13 +198,21 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
 
   for (auto& [hardware, nodes] : by_hardware) {
     Group& group = fleet.groups.emplace_back(Group{hardware, std::move(nodes)});
-    add_distributions(group, fleet.kinds, threshold);
+    add_distributions(group, kinds_among(group.nodes, headline_kinds(*loader.suites)), threshold);
     add_standouts(group);
   }
   std::ranges::stable_sort(fleet.groups, std::greater{},
                            [](const Group& group) { return group.nodes.size(); });
+  std::set<std::string> shares;
+  for (const Group& group : fleet.groups) {
+    for (const Distribution& figure : group.distributions) shares.insert(figure.kind.share);
+  }
+  fleet.kinds = with_shares(headline_kinds(*loader.suites), shares);
   fleet.notes = attendance.notes();
-  for (const Group& group : fleet.groups) note_parts(group, fleet.notes);
+  for (const Group& group : fleet.groups) {
+    note_parts(group, fleet.notes);
+    note_invalid(group, fleet.notes);
+  }
   fleet.bad_hosts = bad_hosts(fleet);
   return fleet;
 }

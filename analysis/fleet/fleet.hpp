@@ -39,7 +39,7 @@ struct Group {
 /// A file that is in no group.
 struct LeftOut {
   std::string file;
-  std::string kind;  ///< "partial", "unreadable" or "empty"
+  std::string kind;  ///< "partial", "unreadable", "invalid" or "empty"
   std::string reason;
   std::string host{};
   bool failed = false;

@@ -10,7 +10,9 @@
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
+#include "results/doubts.hpp"
 #include "results/json_text.hpp"
+#include "results/read.hpp"
 #include "results/result_file.hpp"
 
 namespace nodebench::fleet {
@@ -69,12 +71,39 @@ Json context_from_rows(const fs::path& path, const Loader& loader) {
   // A relative path could start with the @ of a reference machine.
   const Operand whole = load_operand(path.string().starts_with('@') ? "." / path : path, loader);
   Json context = *whole.context;
-  context["nodebench"]["headlines"] = describe_headlines(whole.headlines);
+  store_headlines(whole.headlines, context["nodebench"]);
   Json& failed = context["nodebench"]["failed"] = Json::array();
   for (const Figure& figure : whole.figures) {
     if (figure.error) failed.push_back(figure.name.text());
   }
   return context;
+}
+
+/// Headlines that were stored without `invalid_headlines` heeded neither doubts nor shares of the
+/// node. This gives them their shares, and returns false if only the rows can tell what is valid.
+bool upgrade_headlines(Json& ours, const Manifests& suites) {
+  if (ours.contains("invalid_headlines")) return true;
+  bool had_part = false;
+  for (const auto& [code, message] : warnings_of(ours)) {
+    if (why_invalid(code) != nullptr || code == "noisy_cpu_wait" || code == "arrays_shrunk")
+      return false;
+    had_part |= code == "partial_mask" || code == "few_threads" || code == "gpu_mig";
+  }
+  for (Json& headline : ours.at("headlines")) {
+    const auto& text = headline.at("case").get_ref<const std::string&>();
+    Figure figure{.name = CaseName::parse(text)};
+    if (!had_part && !figure.name.has("threads") && !figure.name.has("cpus")) continue;
+    const auto named = figure.name.value("threads");
+    figure.counters["cpu_threads"] = named
+                                         ? std::strtod(named->c_str(), nullptr)
+                                         : ours.at("placements").at(0).at("threads").get<double>();
+    for (const HeadlineKind& kind : headline_kinds(suites)) {
+      if (headline["key"] != kind.key) continue;
+      const HeadlineKind own = kind.of_share(share_of(figure, kind.reach, ours));
+      headline.update({{"key", own.key}, {"part", own.share}});
+    }
+  }
+  return true;
 }
 
 Node node_of(const fs::path& path, Json context) {
@@ -95,13 +124,16 @@ Node node_of(const fs::path& path, Json context) {
   for (const Json& headline : ours.at("headlines")) {
     const std::string key = headline.at("key");
     const Reading reading{headline.at("value"),
-                          CaseName::parse(headline.at("case").get<std::string>())};
+                          CaseName::parse(headline.at("case").get<std::string>()),
+                          headline.value("part", "")};
     if (reading.value < 1e-12 || reading.value > 1e18) {
       throw UnreadableFile(node.file,
                            fmt::format("it is damaged: {:.100} is {}", key, reading.value));
     }
     node.headlines[key] = reading;
   }
+  for (const Json& headline : ours.value("invalid_headlines", Json::array()))
+    node.invalid[headline.at("key")] = headline.at("code");
   return node;
 }
 
@@ -130,7 +162,9 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 Node read_node(const fs::path& path, const Loader& loader) {
   try {
     Json context = context_ahead_of_rows(path);
-    return node_of(path, context.is_null() ? context_from_rows(path, loader) : std::move(context));
+    const bool suffices =
+        !context.is_null() && upgrade_headlines(context["nodebench"], *loader.suites);
+    return node_of(path, suffices ? std::move(context) : context_from_rows(path, loader));
   } catch (const Json::exception& error) {
     throw UnreadableFile::damaged(path.string(), error);
   } catch (const fs::filesystem_error& error) {
@@ -153,6 +187,15 @@ std::vector<fs::path> list_files(const std::vector<std::string>& arguments) {
     }
   }
   return files;
+}
+
+std::vector<HeadlineKind> kinds_among(std::span<const Node> nodes,
+                                      const std::vector<HeadlineKind>& kinds) {
+  std::set<std::string> shares;
+  for (const Node& node : nodes) {
+    for (const auto& [key, reading] : node.headlines) shares.insert(reading.share);
+  }
+  return with_shares(kinds, shares);
 }
 
 }  // namespace nodebench::fleet

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace nodebench::fleet {
 struct Reading {
   double value = 0;  ///< above zero, in the headline's unit
   CaseName source;
+  std::string share{};  ///< as in HeadlineKind
 };
 
 /// What is kept of one result file. All of its text is untrusted.
@@ -19,8 +21,9 @@ struct Node {
   std::string file;
   std::string host{};  ///< as Slurm names it, if the file tells
   bool partial = false;
-  std::vector<std::string> failures{};         ///< failed cases and crashed suites, as phrases
-  std::map<std::string, Reading> headlines{};  ///< by key
+  std::vector<std::string> failures{};           ///< failed cases and crashed suites, as phrases
+  std::map<std::string, Reading> headlines{};    ///< by key
+  std::map<std::string, std::string> invalid{};  ///< the code that disowns each other headline
   Facts facts{};
 };
 
@@ -31,5 +34,9 @@ Node read_node(const std::filesystem::path& path, const Loader& loader);
 /// The files themselves, and the `*.json` in each folder; each once, and in order. Throws
 /// UsageError for a path that does not exist and a folder without such files.
 std::vector<std::filesystem::path> list_files(const std::vector<std::string>& arguments);
+
+/// `kinds`, and their like for each share of a node that any of the nodes measured.
+std::vector<HeadlineKind> kinds_among(std::span<const Node> nodes,
+                                      const std::vector<HeadlineKind>& kinds);
 
 }  // namespace nodebench::fleet

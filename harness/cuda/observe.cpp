@@ -121,6 +121,7 @@ class Observed : public Workload {
 
 Case observed(Case plain, std::vector<Device> devices) {
   Case result = plain;
+  result.needs_its_cpus = false;
   result.make_workload = [plain = std::move(plain), devices = std::move(devices)] {
     return std::make_unique<Observed>(plain, devices);
   };

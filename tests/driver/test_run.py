@@ -158,3 +158,14 @@ def test_128_cores_are_planned_within_the_preset_s_time(preset, minutes):
     (gpus,) = [suite for suite in plan["suites"] if suite["name"] == "gpu_bench"]
     assert gpus["skip"] is None or "no GPU code" in gpus["skip"]
     assert "needs --plan" in run("nodebench", "run", "--topology", topology, status=2).stderr
+
+
+@pytest.mark.parametrize("preset", ["quick", "standard", "full"])
+@pytest.mark.parametrize("suite", ["membw", "cache_sweep", "stencil_sweep", "gpu_bench"])
+def test_a_suite_with_a_preset_plans_what_a_run_would(suite, preset):
+    flags = ["--preset", preset, "--topology", FIXTURES / "topologies" / "four-gpus.xml"]
+    suites = "stencil_sweep,gpu_stencil" if suite == "stencil_sweep" else suite
+    of_run = plan("nodebench", "run", "--suites", suites, *flags)
+    assert {case["name"] for case in plan(suite, *flags) if not case["skip"]} == {
+        case["name"] for case in of_run if not case["skip"]
+    }

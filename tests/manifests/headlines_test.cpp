@@ -30,7 +30,7 @@ Values headline_values(const std::vector<Figure>& figures) {
       {"level": 2, "bytes": 524288, "count": 16}, {"level": 3, "bytes": 33554432, "count": 2}]})");
   Values values;
   for (const Headline& headline :
-       headlines(figures, {{"machine", machine}}, headline_kinds(driver::manifests())))
+       headlines(figures, {{"machine", machine}}, headline_kinds(driver::manifests())).valid)
     values[headline.key()] = headline.value;
   return values;
 }
@@ -105,7 +105,9 @@ TEST(Figures, AreMediansAndOneFailureVoidsThem) {
 
 TEST(Rows, ComeBackAsWritten) {
   const Row row{CaseName("a/b"), 7, 0.5, 0.25, {{"ranks", 2}}, std::nullopt, 3};
-  const std::vector<Row> read = rows_of({{"benchmarks", benchmark_rows({row, row})}});
+  const std::vector<Row> read =
+      rows_of({{"context", {{"nodebench", {{"warnings", Json::array()}}}}},
+               {"benchmarks", benchmark_rows({row, row})}});
   ASSERT_EQ(read.size(), 2U);
   EXPECT_EQ(
       std::tie(read[1].name, read[1].iterations, read[1].seconds, read[1].counters, read[1].round),

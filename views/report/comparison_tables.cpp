@@ -4,6 +4,7 @@
 
 #include "analysis/compare/setup.hpp"
 #include "common/units.hpp"
+#include "results/doubts.hpp"
 #include "views/explanation.hpp"
 #include "views/report/tables.hpp"
 
@@ -20,9 +21,10 @@ std::string maker_of(const Estimate& estimate) {
 
 Cell value_cell(const Estimate& estimate, const Point* point) {
   if (!estimate.value) {
-    return {estimate.failed ? "failed" : "skipped", estimate.failed ? "worse" : "faint", "",
-            estimate.problem};
+    return {estimate.absence, estimate.failed() ? "worse" : "faint", "", estimate.problem};
   }
+  if (const auto& code = estimate.conditions.invalid)
+    return {format_number(*estimate.value), "faint", "invalid", format_invalid(*code)};
   Cell cell{format_number(*estimate.value), "", maker_of(estimate), estimate.source()};
   if (point && point->samples > 1 && point->value("seconds") > 0) {
     const Band& time = point->values.at("seconds");
@@ -41,6 +43,7 @@ Cell contrast_cell(const Contrast& contrast) {
     cell.small =
         fmt::format("{} to {}", format_number(interval->low), format_number(interval->high));
   }
+  cell.tooltip = contrast.remark;
   return cell;
 }
 

@@ -50,6 +50,7 @@ void add_name(Point& point) {
       point.values["key:" + key] = {number, number, number};
     }
   }
+  if (point.figure->invalid) point.keys.emplace_back("invalid", *point.figure->invalid);
   if (!point.figure->tool.empty()) point.keys.emplace_back("tool", point.figure->tool);
 }
 
@@ -79,7 +80,7 @@ Input::Input(const std::vector<Operand>& operands)
       if (figure.error) continue;
       Point& point = cases.emplace_back(Point{machine, &figure});
       add_name(point);
-      add_bands(point, samples_in(repetitions[figure.name]));
+      add_bands(point, samples_in(soundest(repetitions[figure.name])));
     }
   }
 }

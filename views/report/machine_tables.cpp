@@ -5,6 +5,7 @@
 
 #include "analysis/compare/setup.hpp"
 #include "common/text.hpp"
+#include "results/doubts.hpp"
 #include "views/report/tables.hpp"
 
 namespace nodebench::report {
@@ -46,7 +47,7 @@ void add_grouped(std::vector<Cells>& rows, const Operand& machine, const char* k
   for (const auto& [name, message] : messages) cases[message].push_back(name.text());
   for (const auto& [message, names] : cases) {
     rows.push_back({{machine.name},
-                    {kind, std::string_view(kind) == "failed" ? "worse" : "faint"},
+                    {kind, std::string_view(kind) == "skipped" ? "faint" : "worse"},
                     {fmt::format("{}: {}", some_of(names, 1), message)}});
   }
 }
@@ -88,10 +89,13 @@ Html warning_tables(const Input& input) {
       rows.push_back({{machine.name}, {"partial", "worse"}, {"the run stopped before its end"}});
     });
     std::map<CaseName, std::string> failures;
+    std::map<CaseName, std::string> invalid;
     for (const Figure& figure : machine.figures) {
       if (figure.error) failures[figure.name] = *figure.error;
+      if (figure.invalid) invalid[figure.name] = format_invalid(*figure.invalid);
     }
     add_grouped(rows, machine, "failed", failures);
+    add_grouped(rows, machine, "invalid", invalid);
     read_context(machine, "/warnings", [&](const Json& warnings) {
       for (const Json& warning : warnings) {
         rows.push_back({{machine.name},

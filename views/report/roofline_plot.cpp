@@ -40,6 +40,7 @@ void add_roof(Plot& plot, std::size_t machine, const Roof& roof, const std::stri
 Roof gpu_roof_of(const std::vector<Figure>& figures, const std::string& type) {
   Roof roof;
   for (const Figure& figure : figures) {
+    if (figure.invalid) continue;
     if (Selector{"gpu/flops", {"type:" + type}}(figure.name)) {
       roof.flops = std::max(roof.flops, figure.counter("flops_per_second").value_or(0));
     }

@@ -142,7 +142,12 @@ std::string Report::render(bool to_file, bool partial) {
   }
   if (format == Format::csv) return format_csv(all, style);
   if (format == Format::console) {
-    return (conclusion.replaces_table ? "" : render_table(summarise(all), to_file)) +
+    const Figures figures = summarise(all);
+    const bool rests_on_invalid =
+        !conclusion.text.empty() && !conclusion.replaces_table &&
+        std::ranges::any_of(figures, [](const Figure& figure) { return !!figure.invalid; });
+    return (conclusion.replaces_table ? "" : render_table(figures, to_file)) +
+           (rests_on_invalid ? "What follows describes the invalid figures too.\n" : "") +
            conclusion.text + (partial ? "Partial: the run was stopped before its end.\n" : "");
   }
 

@@ -107,7 +107,10 @@ int run(const Suite& suite, int argc, const char* const* argv, World& world, Sig
 
 Conclusion conclude(const Manifest& manifest, const Figures& figures, Json& context) {
   if (manifest.store) manifest.store(figures, context);
-  const Insight insight = insights_of(figures, context.at("machine"), {manifest});
+  // Whoever runs a suite by itself may mean to study cached arrays, and is told what is invalid.
+  Figures all = figures;
+  for (Figure& figure : all) figure.invalid.reset();
+  const Insight insight = insights_of(all, context.at("machine"), {manifest});
   return {.text = insight.summary.empty() ? "" : '\n' + insight.details + insight.summary,
           .warnings = insight.warnings};
 }

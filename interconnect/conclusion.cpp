@@ -32,7 +32,7 @@ std::vector<Curve> curves_of(const std::vector<Figure>& figures) {
   for (const Figure& figure : figures) {
     const auto bytes = figure.name.value("bytes");
     const auto seconds = seconds_per_message(figure);
-    if (!bytes || !seconds || figure.invalid) continue;
+    if (!bytes || !seconds) continue;
     const std::string name = figure.name.without({"bytes"}).text();
     if (curves.empty() || curves.back().name != name) curves.push_back({name});
     curves.back().points.push_back({std::stoull(*bytes), *seconds, figure.spread});

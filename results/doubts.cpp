@@ -70,7 +70,7 @@ constexpr std::array doubts{
     // An import may be something else.
     Doubt{"may_span_nodes", "its ranks may have spanned nodes; import it with --hosts N", [](const Row& row) { return row.tool == "STREAM" && row.name.has("ranks"); }},
     Doubt{"assumed_cpu", "it may be a GPU's; import it with --processor cpu or gpu", [](const Row& row) { return row.tool == "BabelStream" && !runs_on_gpu(row.name); }},
-    Doubt{"assumed_device", "its buffers may have been the host's; import it with --buffers", uses_gpu},
+    Doubt{"assumed_device", "its buffers may have been the host's; import it with --buffers", [](const Row& row) { return row.tool == "OSU" && uses_gpu(row); }},
     Doubt{"arrays_may_fit_cache", "its arrays may have fitted in cache; import it with --cache SIZE", [](const Row& row) { return !outgrows(counter(row, "array_bytes", gib), cache_behind_logs); }},
 };
 // clang-format on

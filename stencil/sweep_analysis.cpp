@@ -67,7 +67,7 @@ std::vector<StencilSweep> stencil_sweeps(const std::vector<Figure>& figures) {
   std::vector<StencilSweep> sweeps;
   for (const Figure& figure : figures) {
     const std::optional<StencilPoint> point = stencil_point(figure);
-    if (!point || figure.invalid) continue;
+    if (!point) continue;
     const auto sweep = std::ranges::find_if(sweeps, [&](const StencilSweep& known) {
       return known[0].layout == point->layout && known[0].variant == point->variant;
     });

@@ -77,6 +77,10 @@ void align_grids(const HeadlineKind& kind, const std::vector<CaseIndex>& indices
     if (line.estimates[i] && !line.estimates[i]->conditions.grid.empty())
       swept[i] = &*line.estimates[i];
   }
+  const auto is_as_first = [&](const auto& one) {
+    return one.second->conditions.grid == swept.begin()->second->conditions.grid;
+  };
+  if (std::ranges::all_of(swept, is_as_first)) return;
   const auto all_ran = [&](const auto& one) {
     return std::ranges::all_of(swept, [&](const auto& other) {
       const Figure* figure = indices[other.first].find(one.second->name);

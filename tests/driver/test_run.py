@@ -9,8 +9,10 @@ import pytest
 from conftest import (
     BIN,
     CPUS,
+    FIXTURES,
     NO_LEAK_CHECK,
     outside_data,
+    plan,
     repetitions,
     run,
     strict_json,

@@ -1,1 +1,2 @@
-nodebench_cli_test(test_check.py test_fleet.py)
+nodebench_cli_test(test_fleet.py)
+nodebench_cli_test(test_check.py ALONE)

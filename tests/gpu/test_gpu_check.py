@@ -36,7 +36,7 @@ def test_run_records_the_skip_and_succeeds_without_a_gpu(tmp_path):
 def test_run_has_the_gpu_headlines(tmp_path):
     driver = shutil.copy(BIN / "nodebench", tmp_path)
     (tmp_path / "node_topo").symlink_to(BIN / "node_topo")
-    brief = ["--size=2MiB", "--benchmark_min_time=1e-9", "--benchmark_repetitions=1"]
+    brief = ["--size=4MiB", "--benchmark_min_time=1e-9", "--benchmark_repetitions=1"]
     stand_in(tmp_path / "gpu_bench", BIN / "../fake/gpu_bench", *brief)
     out = tmp_path / "out.json"
     flags = ["--suites=gpu_bench", "--rounds=1", "--out", out]

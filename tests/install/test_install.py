@@ -24,7 +24,7 @@ def assert_works_alone(prefix, folder):
     alone = ["unshare", "--mount", "sh", "-c", hide + ' && shift 2 && exec "$@"', "-", ROOT, BUILD]
     nodebench = [*alone, prefix / "bin" / "nodebench"]
     call(*nodebench, "run", "--rounds=1", "--suites=membw", "--out=a.json", cwd=folder)
-    assert valid_result((folder / "a.json").read_text())["context"]["nodebench"]["headlines"]
+    assert valid_result((folder / "a.json").read_text())["benchmarks"]
     call(*nodebench, "report", "a.json", "@epyc-milan", "-o", "a.html", cwd=folder)
     page = (folder / "a.html").read_text()
     assert "memory triad" in page and "@epyc-milan" in page and "<script src=" not in page

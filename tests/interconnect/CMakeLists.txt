@@ -14,7 +14,8 @@ if(NODEBENCH_HAVE_CUDA)
   target_link_libraries(interconnect_test PRIVATE fake_cuda)
 endif()
 
-nodebench_cli_test(test_mpi_bench.py test_mpi_devices.py test_mpi_driver.py test_mpi_faults.py)
+nodebench_cli_test(test_mpi_bench.py test_mpi_devices.py test_mpi_faults.py)
+nodebench_cli_test(test_mpi_driver.py ALONE)
 nodebench_cli_test(test_mpi_testbeds.py UNSANITIZED)
 
 # All that the tests of this folder need.

@@ -126,7 +126,7 @@ def test_two_machines_get_ratios_warnings_and_their_differences(tmp_path):
         slowdown=2,
         software={"isa": "sse4"},
         partial=True,
-        warnings=[{"code": "shared_cpus", "message": "give each its own"}],
+        warnings=[{"code": "small_pages", "message": "turn them on"}],
         skipped=[{"name": "gpu_bench", "reason": "no driver"}],
     )
     page = report(a, b)
@@ -137,7 +137,7 @@ def test_two_machines_get_ratios_warnings_and_their_differences(tmp_path):
     assert [row[1:] for row in page.sections["warnings"] if row[0] == "b"] == [
         ["partial", "the run stopped before its end"],
         ["failed", "membw/dot: wrong sum"],
-        ["shared_cpus", "give each its own"],
+        ["small_pages", "turn them on"],
         ["skipped", "gpu_bench: no driver"],
     ]
     assert not any("dot" in point["case"] for point in page.charts[0]["points"])

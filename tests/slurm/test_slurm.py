@@ -144,7 +144,8 @@ def test_a_batch_step_measures_its_own_node_whole(slurm, tmp_path):
 
 
 def test_a_fleet_from_srun_to_exclude_and_check(slurm, tmp_path):
-    launcher = ["srun", "-N3", "--ntasks-per-node=1", "-c2", "--mpi=pmix"]
+    # The nodes have the same CPUs here, so they take turns.
+    launcher = ["srun", "-N3", "--ntasks-per-node=1", "-c2", "--mpi=pmix", "flock", "turn"]
     done = slurm.run(*launcher, *SHORT_RUN, "--out=fleet/%h.json", cwd=tmp_path)
     hosts = ["node1", "node2", "node3"]
     assert sorted(line.split(":")[0] for line in done.stdout.splitlines()) == hosts
@@ -154,7 +155,6 @@ def test_a_fleet_from_srun_to_exclude_and_check(slurm, tmp_path):
     if (BIN / "mpi_bench").exists():
         assert "launchers do not nest" in ours(results["node1"])["skipped"][0]["reason"]
 
-    # The nodes disturb each other here, so they all get the first one's figures.
     measured = ours(results["node1"])["headlines"]
     for host, result in results.items():
         factor = 0.01 if host == "node1" else 1

@@ -8,7 +8,6 @@
 
 #include "cache/curve.hpp"
 #include "common/table.hpp"
-#include "common/text.hpp"
 #include "common/units.hpp"
 #include "results/figure_table.hpp"
 

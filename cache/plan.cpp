@@ -12,7 +12,6 @@
 #include "kernels/footprint.hpp"
 #include "kernels/latency.hpp"
 #include "kernels/stream.hpp"
-#include "results/insights.hpp"
 
 namespace nodebench::cache {
 namespace {

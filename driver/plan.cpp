@@ -8,7 +8,6 @@
 
 #include "common/error.hpp"
 #include "common/table.hpp"
-#include "common/text.hpp"
 #include "common/units.hpp"
 #include "driver/round.hpp"
 #include "results/result_file.hpp"

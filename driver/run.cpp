@@ -17,7 +17,6 @@
 #include "driver/scratch.hpp"
 #include "import/read.hpp"
 #include "results/headlines.hpp"
-#include "results/insights.hpp"
 #include "results/noise.hpp"
 #include "results/result_file.hpp"
 #include "views/summary.hpp"

@@ -7,7 +7,6 @@
 #include "driver/manifests.hpp"
 #include "driver/subcommands.hpp"
 #include "results/figure_table.hpp"
-#include "results/insights.hpp"
 #include "views/machines.hpp"
 #include "views/summary.hpp"
 

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "common/table.hpp"
-#include "common/text.hpp"
 #include "common/units.hpp"
 #include "harness/cuda/link.hpp"
 

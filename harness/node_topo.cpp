@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "common/table.hpp"
-#include "common/text.hpp"
 #include "common/units.hpp"
 #include "harness/context.hpp"
 #include "results/result_file.hpp"

@@ -9,7 +9,6 @@
 #include <set>
 
 #include "common/table.hpp"
-#include "common/text.hpp"
 #include "common/units.hpp"
 #include "harness/estimate.hpp"
 #include "results/result_file.hpp"

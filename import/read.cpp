@@ -10,7 +10,6 @@
 #include "import/input_text.hpp"
 #include "results/json_text.hpp"
 #include "results/read.hpp"
-#include "results/row_json.hpp"
 
 namespace nodebench {
 namespace {

@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "common/table.hpp"
-#include "common/text.hpp"
 #include "common/units.hpp"
 #include "harness/mpi/library.hpp"
 #include "interconnect/curve_model.hpp"

@@ -2,7 +2,6 @@
 #include "results/rank_distance.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 namespace nodebench::interconnect {

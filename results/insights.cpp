@@ -6,7 +6,6 @@
 #include <set>
 
 #include "common/table.hpp"
-#include "common/text.hpp"
 #include "common/units.hpp"
 
 namespace nodebench {

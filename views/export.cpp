@@ -9,7 +9,6 @@
 
 #include "common/error.hpp"
 #include "common/table.hpp"
-#include "common/text.hpp"
 #include "results/doubts.hpp"
 #include "results/read.hpp"
 

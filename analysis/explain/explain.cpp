@@ -1,7 +1,5 @@
 #include "analysis/explain/explain.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 

@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "common/error.hpp"
-#include "common/text.hpp"
 #include "results/statistics.hpp"
 
 namespace nodebench::report {

@@ -53,8 +53,8 @@ Cells table_line(const CacheLevel& level, const ClaimedCaches& claimed) {
              cycles(latency) ? format_number(*cycles(latency)) : "",
              format_spread(latency.spread, latency.samples)};
   if (level.read) {
-    line.push_back(format_number(*level.read->counter("bytes_per_second") / 1e9));
-    line.push_back(format_spread(level.read->spread, level.read->samples));
+    line.emplace_back(format_number(*level.read->counter("bytes_per_second") / 1e9));
+    line.emplace_back(format_spread(level.read->spread, level.read->samples));
   }
   return line;
 }
@@ -93,6 +93,16 @@ ClaimedCaches claimed_caches(const Json& machine) {
   return claimed;
 }
 
+std::optional<std::string> gap_in_latencies(const Figures& figures) {
+  std::map<std::optional<double>, const Figure*> curve;
+  for (const Figure& figure : figures) {
+    if (figure.name.path() == "cache/latency") curve[figure.counter("footprint_bytes")] = &figure;
+  }
+  const auto gap = std::ranges::adjacent_find(
+      curve, [](const auto& a, const auto& b) { return a.second->invalid && b.second->invalid; });
+  return gap == curve.end() ? std::nullopt : gap->second->invalid;
+}
+
 std::vector<CacheLevel> infer_cache_levels(const std::vector<Figure>& figures,
                                            const ClaimedCaches& claimed) {
   Curve latency = curve_of(figures, {"cache/latency"}, "footprint_bytes", "latency_ns");
@@ -100,7 +110,7 @@ std::vector<CacheLevel> infer_cache_levels(const std::vector<Figure>& figures,
   const Curve read =
       curve_of(figures, {"cache/read", {"scope:core"}}, "footprint_bytes", "bytes_per_second");
   const std::vector<Curve> steps = plateaus(latency);
-  if (steps.empty()) return {};
+  if (steps.empty() || gap_in_latencies(figures)) return {};
 
   int number = 1;
   while (claimed.contains(number) && claimed.at(number) <= steps.front().front().x) ++number;

@@ -25,6 +25,10 @@ using ClaimedCaches = std::map<int, double>;
 /// From context.nodebench.machine.
 ClaimedCaches claimed_caches(const Json& machine);
 
+/// The code that made two neighbouring latencies invalid. Such a gap could hide a level, and so no
+/// levels are inferred.
+std::optional<std::string> gap_in_latencies(const Figures& figures);
+
 /// The levels in cache_sweep's curves, innermost first. The claims only number the levels of a
 /// sweep that starts late, and tell whether its last plateau is memory; if unsure, it is left out.
 std::vector<CacheLevel> infer_cache_levels(const std::vector<Figure>& figures,

@@ -12,9 +12,13 @@ namespace {
 /// The typical footprint of that plateau of the latency curve.
 Narrowing at_level(int number) {
   return [number](Candidates& candidates) {
+    candidates.invalid = gap_in_latencies(candidates.all);
+    if (candidates.invalid) return;
     const auto levels = infer_cache_levels(candidates.all, claimed_caches(candidates.machine));
     const auto level = std::ranges::find(levels, number, &CacheLevel::number);
     std::erase_if(candidates.left, [&](const Figure* figure) {
+      if (level != levels.end() && !level->read && figure->name.what() == "read")
+        return !figure->invalid;
       return level == levels.end() || (figure != level->latency && figure != level->read);
     });
   };

@@ -190,7 +190,7 @@ std::vector<std::string> differences(const fleet::Node& baseline, const Json& co
 }
 
 fleet::Node read_baseline(const std::string& path) {
-  fleet::Node baseline = fleet::read_node(path, the_loader());
+  fleet::Node baseline = fleet::checked(fleet::read_node(path, the_loader()), the_loader());
   const auto refuse = [&](std::string_view cause) {
     throw UsageError(
         printable(fmt::format("--baseline: '{}' {}; make one with `nodebench run`", path, cause)));

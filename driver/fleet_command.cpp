@@ -38,7 +38,8 @@ void print_exclusions(const fleet::Fleet& all) {
       warn(fmt::format("'{:.100}' is bad, but no host name, so it is not in the list", host));
     }
   }
-  if (!all.left_out.empty() || !std::ranges::all_of(all.groups, &fleet::Group::is_judged)) {
+  if (!all.left_out.empty() ||
+      !std::ranges::all_of(all.groups, [](const auto& group) { return group.is_judged(); })) {
     warn(fleet::overview(all) + " Without --exclude, those that were not judged are listed.");
   }
   for (const std::string& note : all.notes) warn(note);

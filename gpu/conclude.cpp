@@ -38,7 +38,7 @@ class Matrix {
       Cells& line = lines.emplace_back(1, row);
       for (const std::string& column : columns_) {
         const auto cell = cells_.find({row, column});
-        line.push_back(cell == cells_.end() ? "-" : cell->second);
+        line.emplace_back(cell == cells_.end() ? "-" : cell->second);
       }
     }
     return format_table({"l" + std::string(columns_.size(), 'r'), lines});

@@ -8,7 +8,7 @@ using nodebench::ops;
 
 // Taking its address compiles a kernel.
 template <class T, std::size_t... Index>
-constexpr auto streaming_kernels(std::index_sequence<Index...> /*rows*/) {
+static constexpr auto streaming_kernels(std::index_sequence<Index...> /*rows*/) {
   return std::array{&nodebench::cuda::entry_of<Streaming<T, ops[Index].op>>...};
 }
 extern const auto float_kernels = streaming_kernels<float>(std::make_index_sequence<ops.size()>());

@@ -73,20 +73,23 @@ void count_cores(Case& c, const Setup& setup) {
 }
 
 void warn_of_conditions(Plan& plan, const Setup& setup) {
-  int threads = 0;
-  for (const Case& c : plan.cases) {
+  const auto quota = setup.topology.live() ? cgroup_limits().cpus : std::nullopt;
+  const auto load = [&](const Case& c) {
+    return c.skip ? 0 : c.placement.threads * setup.launch.task.on_this_host;
+  };
+  int most = 0;
+  for (const Case& c : plan.cases) most = std::max(most, load(c));
+  for (Case& c : plan.cases) {
     if (c.skip) continue;
-    threads = std::max(threads, c.placement.threads * setup.launch.task.on_this_host);
+    if (quota && *quota < load(c)) {
+      c.doubts.push_back(
+          {"cpu_quota", fmt::format("the cgroup grants the time of {} CPUs, so {} threads will be "
+                                    "throttled; lift the quota, or use fewer --threads",
+                                    *quota, most)});
+    }
     for (const Warning& warning : c.doubts) add_warning(plan.warnings, warning);
   }
-  if (!setup.topology.live()) return;
-  if (const auto quota = cgroup_limits().cpus; quota && *quota < threads) {
-    plan.warnings.push_back(
-        {"cpu_quota", fmt::format("the cgroup grants the time of {} CPUs, so {} threads will be "
-                                  "throttled; lift the quota, or use fewer --threads",
-                                  *quota, threads)});
-  }
-  if (describe_software()["optimised"] == false) {
+  if (setup.topology.live() && describe_software()["optimised"] == false) {
     plan.warnings.push_back({"unoptimised_build",
                              "this build is not optimised, so its figures are too low; configure "
                              "with -DCMAKE_BUILD_TYPE=Release"});

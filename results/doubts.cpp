@@ -42,7 +42,7 @@ struct Doubt {
   std::string_view code;
   const char* why;
   bool (*concerns)(const Row&);  ///< where the code is known only of the whole file
-  bool or_all = false;           ///< if that finds no row
+  bool or_all = false;           ///< if that finds no row of an earlier release
 };
 
 // Any other code is a note. Some tell of a part of the node, for which the figure is valid, and
@@ -58,7 +58,6 @@ constexpr std::array doubts{
     Doubt{"shared_cpus", "several processes had the same CPUs", always},
     Doubt{"shared_cores", "threads shared cores", has_threads},
     Doubt{"cpu_quota", "a CPU quota throttled it", has_team, true},
-    Doubt{"cpu_wait", "another process took CPU time from it (cpu_wait_share)", always},
     Doubt{"gpu_shared", "ranks took turns on a GPU", uses_gpu},
     // Something else was timed.
     Doubt{"misplaced_pages", "its pages lay on the wrong NUMA nodes", [](const Row& row) { return counter(row, "placed_page_share", 1) < 0.9; }, true},
@@ -72,30 +71,29 @@ constexpr std::array doubts{
     Doubt{"assumed_cpu", "it may be a GPU's; import it with --processor cpu or gpu", [](const Row& row) { return row.tool == "BabelStream" && !runs_on_gpu(row.name); }},
     Doubt{"assumed_device", "its buffers may have been the host's; import it with --buffers", [](const Row& row) { return row.tool == "OSU" && uses_gpu(row); }},
     Doubt{"arrays_may_fit_cache", "its arrays may have fitted in cache; import it with --cache SIZE", [](const Row& row) { return !outgrows(counter(row, "array_bytes", gib), cache_behind_logs); }},
+    // Last, since threads that share their CPUs with each other wait too.
+    Doubt{"cpu_wait", "another process took CPU time from it (cpu_wait_share)", always},
 };
 // clang-format on
 
-const Doubt* find_doubt(std::string_view code) {
-  const auto* found = std::ranges::find(doubts, code, &Doubt::code);
-  return found == doubts.end() ? nullptr : found;
-}
+bool predates_doubts(const Row& row) { return !row.counters.contains("worst_cpu_wait_share"); }
 
-/// A row without the worst thread's share has only the mean, which one of two threads halves.
+/// Such a row has only the mean wait of its threads, which one of two halves.
 bool waited_unnoticed(const Row& row) {
   return counter(row, "cpu_wait_share") >= 0.8 * disturbing_wait_share && row.doubts.empty() &&
-         !row.counters.contains("worst_cpu_wait_share") && !runs_on_gpu(row.name);
+         predates_doubts(row) && !runs_on_gpu(row.name);
 }
 
 }  // namespace
 
 const char* why_invalid(std::string_view code) {
-  const Doubt* doubt = find_doubt(code);
-  return doubt ? doubt->why : nullptr;
+  const auto* doubt = std::ranges::find(doubts, code, &Doubt::code);
+  return doubt == doubts.end() ? nullptr : doubt->why;
 }
 
 std::optional<std::string> disowning_code(const Row& row) {
-  const auto code = std::ranges::find_if(row.doubts, find_doubt);
-  return code == row.doubts.end() ? std::nullopt : std::optional(*code);
+  const auto* doubt = std::ranges::find_first_of(doubts, row.doubts, {}, &Doubt::code);
+  return doubt == doubts.end() ? std::nullopt : std::optional(std::string(doubt->code));
 }
 
 std::string format_invalid(const std::string& code) {
@@ -125,7 +123,8 @@ void spread_doubts(const std::vector<Warning>& warnings, std::vector<Row>& rows)
     if (std::ranges::count(warnings, doubt.code, &Warning::code) == 0 ||
         std::ranges::any_of(rows, carries))
       continue;
-    const bool all = doubt.or_all && std::ranges::none_of(rows, doubt.concerns);
+    const bool all = doubt.or_all && std::ranges::none_of(rows, doubt.concerns) &&
+                     std::ranges::all_of(rows, predates_doubts);
     for (Row& row : rows) {
       if (!row.error && (all || doubt.concerns(row))) row.doubts.emplace_back(doubt.code);
     }

@@ -97,10 +97,10 @@ std::string format_figures(const std::vector<Figure>& figures, const TableStyle&
     Cells& line = lines.emplace_back(1, figure.name.text());
     for (const Column& column : columns) {
       const auto value = figure.counter(column.counter);
-      line.push_back(value ? column.format(*value) : "");
+      line.emplace_back(value ? column.format(*value) : "");
     }
-    line.push_back(format_time(figure.seconds, style.time_unit));
-    line.push_back(format_spread(figure.spread, figure.samples));
+    line.emplace_back(format_time(figure.seconds, style.time_unit));
+    line.emplace_back(format_spread(figure.spread, figure.samples));
   }
   if (lines.size() == 1) return failures;
   const std::string table = format_table({"l" + std::string(columns.size() + 2, 'r'), lines});

@@ -37,17 +37,22 @@ std::pair<double, double> cores_of(const Figure& figure, Reach reach, const Json
   return {std::min(all, figure.counter("cpu_cores").value_or(std::ceil(threads))), all};
 }
 
-/// Valid before invalid, and then the best.
+/// The best valid one, unless one that a neighbour slowed might have been better.
 const Figure& best_of(const std::vector<const Figure*>& figures, const Metric& metric) {
   return *std::ranges::min(figures, {}, [&](const Figure* figure) {
-    return std::pair(figure->invalid.has_value(),
-                     *metric.of(*figure) * (metric.higher_is_better ? -1 : 1));
+    const bool waited = figure->invalid == "cpu_wait";
+    const double lost = figure->counter("worst_cpu_wait_share")
+                            .value_or(figure->counter("cpu_wait_share").value_or(0));
+    const double ran = waited ? std::max(0.01, 1 - lost) : 1;
+    const double value = *metric.of(*figure);
+    return std::pair(figure->invalid && !waited,
+                     metric.higher_is_better ? -value / ran : value * ran);
   });
 }
 
-std::vector<const Figure*> candidates_for(const HeadlineKind& kind, const Figures& figures,
-                                          const Json& ours) {
-  const Json machine = ours.value("machine", Json());
+Candidates candidates_for(const HeadlineKind& kind, const Figures& figures, const Json& ours) {
+  static const Json no_machine;
+  const Json& machine = ours.contains("machine") ? ours.at("machine") : no_machine;
   Candidates candidates{{}, figures, machine};
   for (const Figure& figure : figures) {
     if (kind.cases(figure.name) && kind.metric.of(figure)) candidates.left.push_back(&figure);
@@ -59,7 +64,7 @@ std::vector<const Figure*> candidates_for(const HeadlineKind& kind, const Figure
     });
   }
   if (kind.narrow && !candidates.left.empty()) kind.narrow(candidates);
-  return candidates.left;
+  return candidates;
 }
 
 Headline headline_of(const HeadlineKind& kind, const std::vector<const Figure*>& candidates,
@@ -145,9 +150,10 @@ Headlines headlines(const Figures& figures, const Json& ours,
                     const std::vector<HeadlineKind>& kinds) {
   Headlines found;
   for (const HeadlineKind& kind : kinds) {
-    const std::vector<const Figure*> candidates = candidates_for(kind, figures, ours);
-    if (candidates.empty()) continue;
-    Headline headline = headline_of(kind, candidates, ours);
+    const Candidates candidates = candidates_for(kind, figures, ours);
+    if (candidates.left.empty()) continue;
+    Headline headline = headline_of(kind, candidates.left, ours);
+    if (candidates.invalid) headline.source.invalid = candidates.invalid;
     (headline.source.invalid ? found.invalid : found.valid).push_back(std::move(headline));
   }
   return found;

@@ -15,7 +15,8 @@ enum class Reach { core, socket, node, gpu, ranks };
 struct Candidates {
   std::vector<const Figure*> left;
   const Figures& all;
-  const Json& machine;  ///< context.nodebench.machine; null for an imported file
+  const Json& machine;                   ///< context.nodebench.machine; null for an imported file
+  std::optional<std::string> invalid{};  ///< set if other, invalid figures leave the choice open
 
   /// Keeps those with the least `misfit`, and none that has no value for it.
   void keep_least(const std::function<std::optional<double>(const Figure&)>& misfit);

@@ -26,11 +26,11 @@ std::string format_matrix(const std::vector<Figure>& figures, const Selector& ca
   constexpr std::size_t widest = 64;
   if (cells.empty() || columns.size() > widest) return "";
   std::vector<Cells> lines{{"from \\ to"}};
-  for (const Label& column : columns) lines[0].push_back(column.second);
+  for (const Label& column : columns) lines[0].emplace_back(column.second);
   for (const auto& [from, row] : cells) {
     Cells& line = lines.emplace_back(1, from.second);
     for (const Label& to : columns)
-      line.push_back(row.contains(to) ? format_number(row.at(to)) : "");
+      line.emplace_back(row.contains(to) ? format_number(row.at(to)) : "");
   }
   return fmt::format("{}\n{}", title, format_table({std::string(columns.size() + 1, 'r'), lines}));
 }

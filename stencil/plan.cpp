@@ -33,19 +33,20 @@ std::optional<gpu::Site> site_of(const Options& options, const Setup& setup) {
   return gpu::find_own_site(setup);
 }
 
+std::vector<Precision> precisions_of(const Options& options, const Setup& setup) {
+  if (!options.precisions.empty()) return options.precisions;
+  if (setup.preset == Preset::full) return {Precision::f32, Precision::f64};
+  return {Precision::f32};
+}
+
 std::vector<Series> series_of(const Options& options, const Setup& setup, bool gpu_joins) {
-  std::vector<Precision> precisions = options.precisions;
-  if (precisions.empty()) {
-    precisions = {Precision::f32};
-    if (setup.preset == Preset::full) precisions.push_back(Precision::f64);
-  }
   const std::vector<Operator> operators =
       options.operators.empty() ? std::vector{Operator::step} : options.operators;
   std::vector<Series> all;
   std::vector<const Layout*> chosen = layouts_of(options);
   if (gpu_joins) chosen.push_back(parse_layout("gpu"));
   for (const Layout* layout : chosen) {
-    for (const Precision precision : precisions) {
+    for (const Precision precision : precisions_of(options, setup)) {
       for (const Operator op : operators) {
         for (const ExchangeKind exchange : options.exchanges) {
           for (const NamedPlacement& team : setup.teams) {

@@ -59,10 +59,10 @@ void add_value(Cells& row, const ComparisonLine& line, std::size_t operand, Foot
 void add_contrast(Cells& row, const std::optional<Contrast>& found) {
   if (!found) return;
   const auto& interval = found->interval;
-  row.push_back(found->ratio ? ratio_text(*found->ratio) : "");
-  row.push_back(interval ? ratio_text(interval->low) + " to " + ratio_text(interval->high) : "");
-  row.push_back(to_string(found->verdict) + (found->reason.empty() ? "" : ": " + found->reason) +
-                (found->remark.empty() ? "" : " (" + found->remark + ')'));
+  row.emplace_back(found->ratio ? ratio_text(*found->ratio) : "");
+  row.emplace_back(interval ? ratio_text(interval->low) + " to " + ratio_text(interval->high) : "");
+  row.emplace_back(to_string(found->verdict) + (found->reason.empty() ? "" : ": " + found->reason) +
+                   (found->remark.empty() ? "" : " (" + found->remark + ')'));
 }
 
 /// With only two operands, the verdicts fit beside the values.

@@ -98,10 +98,9 @@ std::string format_csv(const Fleet& fleet) {
     head.emplace_back(kind.key + " (" + kind.metric.unit + ')');
   std::string text = nodebench::format_csv(head);
   for (const Group& group : fleet.groups) {
-    std::vector<std::string> states(group.nodes.size(), group.is_judged() ? "ok" : "not judged");
-    for (std::size_t n = 0; n < group.nodes.size(); ++n) {
-      if (!group.nodes[n].invalid.empty()) states[n] = "not judged";
-    }
+    Names states;
+    for (const Node& node : group.nodes)
+      states.emplace_back(group.is_judged(node) ? "ok" : "not judged");
     for (const Standout& standout : group.standouts)
       states[standout.node] = verdict(group, standout);
     for (std::size_t n = 0; n < group.nodes.size(); ++n) {

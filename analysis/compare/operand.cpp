@@ -83,8 +83,24 @@ void append_rounds(Operand& file, std::vector<Row>& rows) {
   }
 }
 
+/// The median of a whole node and a part of one would be neither's.
+void refuse_unlike_shares(const std::vector<Operand>& files) {
+  std::map<std::string, std::string> shares;
+  for (const Operand& file : files) {
+    for (const Headline& headline : file.headlines.valid) {
+      const HeadlineKind& kind = headline.kind;
+      if (shares.emplace(kind.whole_key, kind.share).first->second == kind.share) continue;
+      throw UsageError(
+          printable(fmt::format("--by: '{}' had another part of its node than the other files of "
+                                "{}; give it a tag of its own",
+                                file.argument, file.name)));
+    }
+  }
+}
+
 Operand pool(std::vector<Operand>& files) {
   if (files.size() == 1) return std::move(files[0]);
+  refuse_unlike_shares(files);
   Operand pooled{files[0].name, files[0].argument, files[0].context, files[0].suites};
   for (Operand& file : files) {
     append_rounds(file, pooled.rows);

@@ -87,6 +87,23 @@ void add_standouts(Group& group) {
   });
 }
 
+/// Reading every file whole would take long, so only an accused node is held against its rows.
+void judge(Group& group, double threshold, const Loader& loader) {
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const Standout& standout : std::exchange(group.standouts, {})) {
+      try {
+        group.nodes[standout.node] = checked(group.nodes[standout.node], loader);
+      } catch (const UnreadableFile&) {
+        continue;  // its stored headlines are all that can be known
+      }
+    }
+    group.distributions.clear();
+    add_distributions(group, kinds_among(group.nodes, headline_kinds(*loader.suites)), threshold);
+    add_standouts(group);
+    if (group.standouts.empty()) return;
+  }
+}
+
 /// A node that hung or crashed early leaves no file, and only the count of tasks gives it away.
 class Attendance {
  public:
@@ -173,6 +190,14 @@ bool Group::is_bad(const Standout& standout) const {
   return !nodes[standout.node].failures.empty() || standout.deviations[0].gain < 0;
 }
 
+bool Group::is_judged(const Node& node) const {
+  const auto lacks_its_like = [&](const Distribution& figure) {
+    return !figure.kind.share.empty() && figure.nodes < least_nodes &&
+           node.headlines.contains(figure.kind.key);
+  };
+  return is_judged() && node.invalid.empty() && std::ranges::none_of(distributions, lacks_its_like);
+}
+
 Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
              const Loader& loader) {
   Fleet fleet{.files = files.size()};
@@ -198,8 +223,7 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
 
   for (auto& [hardware, nodes] : by_hardware) {
     Group& group = fleet.groups.emplace_back(Group{hardware, std::move(nodes)});
-    add_distributions(group, kinds_among(group.nodes, headline_kinds(*loader.suites)), threshold);
-    add_standouts(group);
+    judge(group, threshold, loader);
   }
   std::ranges::stable_sort(fleet.groups, std::greater{},
                            [](const Group& group) { return group.nodes.size(); });

@@ -32,6 +32,8 @@ struct Group {
   std::string typical_file{};         ///< of the healthy node nearest to all medians; may be empty
 
   bool is_judged() const { return std::ssize(nodes) >= least_nodes; }
+  /// False also if some of its figures are invalid, or of a share that too few others had.
+  bool is_judged(const Node& node) const;
   /// It failed or lags, and does not merely lead.
   bool is_bad(const Standout& standout) const;
 };

@@ -92,6 +92,7 @@ bool upgrade_headlines(Json& ours, const Manifests& suites) {
   for (Json& headline : ours.at("headlines")) {
     const auto& text = headline.at("case").get_ref<const std::string&>();
     Figure figure{.name = CaseName::parse(text)};
+    if (figure.name.has("cores")) return false;  // the best of a sweep, and not the whole node
     if (!had_part && !figure.name.has("threads") && !figure.name.has("cpus")) continue;
     const auto named = figure.name.value("threads");
     figure.counters["cpu_threads"] = named
@@ -109,7 +110,10 @@ bool upgrade_headlines(Json& ours, const Manifests& suites) {
 Node node_of(const fs::path& path, Json context) {
   const Operand operand{.context = std::make_shared<const Json>(std::move(context))};
   const Json& ours = operand.context->at("nodebench");
-  Node node{.file = path.string(), .partial = ours.at("partial"), .facts = facts_of(operand)};
+  Node node{.file = path.string(),
+            .partial = ours.at("partial"),
+            .is_unchecked = !ours.contains("invalid_headlines"),
+            .facts = facts_of(operand)};
 
   const Json slurm_node = ours.value("/launch/slurm_node"_json_pointer, Json());
   node.host = slurm_node.is_string() ? slurm_node : operand.context->at("host_name");
@@ -170,6 +174,14 @@ Node read_node(const fs::path& path, const Loader& loader) {
   } catch (const fs::filesystem_error& error) {
     throw UnreadableFile(path, error.code().message());
   }
+}
+
+Node checked(Node node, const Loader& loader) {
+  if (!std::exchange(node.is_unchecked, false)) return node;
+  Node derived = node_of(node.file, context_from_rows(node.file, loader));
+  const auto is_share = [](const auto& entry) { return !entry.second.share.empty(); };
+  return derived.invalid.empty() && std::ranges::none_of(derived.headlines, is_share) ? node
+                                                                                      : derived;
 }
 
 std::vector<fs::path> list_files(const std::vector<std::string>& arguments) {

@@ -6,7 +6,7 @@ import json
 import subprocess
 
 import pytest
-from conftest import CPUS, FIXTURES, measure,  plan, repetitions, run, strict_json
+from conftest import CPUS, FIXTURES, measure, plan, repetitions, run, strict_json
 from made_up import FIXTURE, GPU_TRIAD, MPI_LATENCY, TRIAD, cells, compare, rows, save, steady
 
 RESULTS = FIXTURES / "results"
@@ -230,3 +230,55 @@ def test_machines_with_small_caches_plan_the_same_grid():
     for topology in (FIXTURES / "topologies").glob("*.xml"):
         flags = ["--preset=quick", "--layout=ifirst", "--topology", topology]
         assert plan("stencil_sweep", *flags)[-1]["name"].endswith("nx:1024/ny:1024/nz:64")
+
+
+def test_a_gap_in_the_curve_makes_the_levels_invalid_and_not_other_ones(tmp_path):
+    def curve(path, disturbed):
+        latencies = [1] * 4 + [4] * 4 + [16] * 5 + [90] * 5
+        points = [
+            steady(
+                f"cache/latency/bytes:{2**octave}",
+                ns,
+                footprint_bytes=2**octave,
+                doubts=["cpu_wait"] if ns == disturbed else [],
+            )
+            for octave, ns in enumerate(latencies, 12)
+        ]
+        return save(tmp_path / path, *points)
+
+    pair = curve("calm.json", None), curve("gap.json", 4)
+    assert verdicts(*pair) == {"memory.latency": "within noise"}
+    gate = run("nodebench", "compare", *pair, "--fail-on-regression", status=1)
+    assert "l2.latency invalid (cpu_wait)" in gate.stderr
+
+
+@pytest.mark.parametrize("rate, counts", [(20, False), (10, True)])
+def test_the_second_best_does_not_stand_in_for_a_disturbed_best(tmp_path, rate, counts):
+    slowed = steady(TRIAD, rate, doubts=["cpu_wait"], worst_cpu_wait_share=0.5)
+    path = save(tmp_path / "a.json", slowed, steady("membw/triad/stores:regular", 30))
+    assert (NODE in values(path)) == counts
+
+
+def test_stored_headlines_of_a_released_file_are_held_against_its_rows(tmp_path):
+    for number in range(4):
+        result = json.loads(FIXTURE.read_text())
+        result["context"]["host_name"] = f"n{number}"
+        if number == 3:
+            result["context"]["nodebench"]["headlines"][0]["value"] /= 2
+            for row in result["benchmarks"]:
+                row["cpu_wait_share"] = 0.48
+        (tmp_path / f"n{number}.json").write_text(json.dumps(result))
+    text = run("nodebench", "fleet", tmp_path).stdout
+    assert "0 bad nodes, 1 node with invalid figures" in text
+    refusal = run("nodebench", "check", "--baseline", tmp_path / "n3.json", status=2)
+    assert "cpu_wait" in refusal.stderr
+
+
+def test_a_part_is_neither_pooled_with_whole_nodes_nor_called_ok(tmp_path):
+    for number, threads in enumerate([2, 2, 2, 1]):
+        triad = steady(TRIAD, 20 * threads, cpu_threads=threads)
+        save(tmp_path / f"n{number}.json", triad, tags={"rack": str(number % 2)})
+    files = sorted(tmp_path.iterdir())
+    assert "another part" in run("nodebench", "compare", *files, "--by=rack", status=2).stderr
+    table = csv.DictReader(io.StringIO(run("nodebench", "fleet", tmp_path, "--format=csv").stdout))
+    assert [line["verdict"] for line in table] == ["ok", "ok", "ok", "not judged"]

@@ -6,7 +6,7 @@ import json
 import os
 
 import pytest
-from conftest import FAST, FIXTURES, SANITIZED, outside_data, run
+from conftest import FIXTURES, SANITIZED, outside_data, run
 from nodes import LATENCY, TRIAD, add, add_healthy, standouts, survey, synthetic_fleet
 
 
@@ -190,15 +190,14 @@ def test_a_reformatted_file_gives_the_same_figures(tmp_path, save):
     assert survey(tmp_path)["groups"] == survey(original)["groups"]
 
 
-def test_a_lone_suites_file_gets_its_headlines_from_its_rows(tmp_path):
-    flags = ["--kernels", "--peak-flops", "--size=1MiB", "--benchmark_filter=^membw/flops$"]
-    run("membw", *FAST, *flags, f"--benchmark_out={tmp_path}/%h.json")
-    assert [one["key"] for one in survey(tmp_path)["groups"][0]["headlines"]] == ["flops.f64.node"]
+def test_a_lone_suites_file_gets_its_headlines_from_its_rows():
+    (group,) = survey(FIXTURES / "results" / "one-thread.json")["groups"]
+    assert [one["key"] for one in group["headlines"]] == ["memory.triad.1_of_2_cores"]
 
 
 def test_a_log_is_named_after_its_file():
-    (group,) = survey(outside_data("peer-output/stream-azure-hbv3-1.txt"))["groups"]
-    assert (group["hosts"], group["hardware"]) == (["stream-azure-hbv3-1"], "hardware not recorded")
+    (group,) = survey(outside_data("peer-output/stream-zen-1.txt"))["groups"]
+    assert (group["hosts"], group["hardware"]) == (["stream-zen-1"], "hardware not recorded")
 
 
 def test_the_list_has_slurms_names_once_and_nothing_that_is_no_name(fleet):

@@ -67,15 +67,15 @@ Html machine_table(const Input& input) {
       {"SIMD", "software.isa"},
       {"Preset", "preset"}};
   Cells head{{"Machine"}};
-  for (const auto& [title, key] : columns) head.emplace_back({title});
-  head.emplace_back({"Date"});
+  for (const auto& [title, key] : columns) head.emplace_back(title);
+  head.emplace_back("Date");
   std::vector<Cells> rows{head};
   for (const Operand& machine : input.machines) {
     Facts facts = facts_of(machine);
     Cells& row = rows.emplace_back(Cells{{machine.name}});
-    for (const auto& [title, key] : columns) row.emplace_back({facts[key]});
+    for (const auto& [title, key] : columns) row.emplace_back(facts[key]);
     if (!machine.published.empty()) row[1] = {"published figures, not measured by us", "faint"};
-    row.emplace_back({date_of(machine), "whole"});
+    row.emplace_back(date_of(machine), "whole");
   }
   return tidy_table(input, {std::string(head.size(), 'l'), rows});
 }

@@ -7,6 +7,7 @@
 #include "common/flags.hpp"
 #include "common/manual.hpp"
 #include "common/task.hpp"
+#include "common/text.hpp"
 
 namespace nodebench {
 namespace {
@@ -53,7 +54,8 @@ Words words_of(int argc, const char* const* argv, const Flags& flags) {
   for (int i = argc - 1; i > 0; --i) {
     std::string word = argv[i];
     const auto lacks_value = [&](const Flag& flag) {
-      return flag.values == 1 && word == flag.name + '=';
+      return flag.values != 0 && word.ends_with('=') &&
+             std::ranges::count(split(flag.name, ","), word.substr(0, word.size() - 1)) > 0;
     };
     if (std::ranges::any_of(flags, lacks_value)) {
       word.pop_back();
@@ -76,10 +78,12 @@ std::optional<std::string> parse_command_line(const Command& program, int argc,
   app.get_formatter()->column_width(38);
   for (const Flag& flag : program.flags) add_flag(app, flag);
   std::vector<std::string> names;
+  Flags all = program.flags;
   for (const Command& command : subcommands) {
     CLI::App* subcommand = app.add_subcommand(command.name, command.description);
     for (const Flag& flag : command.flags) add_flag(*subcommand, flag);
     names.push_back(command.name);
+    all.insert(all.end(), command.flags.begin(), command.flags.end());
   }
   app.require_subcommand(0, 1);
 
@@ -98,7 +102,7 @@ std::optional<std::string> parse_command_line(const Command& program, int argc,
   add_flag(app, generate_flag);
 
   try {
-    app.parse(words_of(argc, argv, program.flags));
+    app.parse(words_of(argc, argv, all));
   } catch (const CLI::Success& request) {
     if (current_task().index == 0) app.exit(request);  // once, however many ranks there are
     return {};

@@ -1,15 +1,31 @@
 #include "common/error.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 
+#include "common/signals.hpp"
 #include "common/text.hpp"
 
 namespace nodebench {
 
+void say(std::string_view text) {
+  const sigset_t pipe = signal_set({SIGPIPE});
+  sigset_t before;
+  pthread_sigmask(SIG_BLOCK, &pipe, &before);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  constexpr timespec now{};
+  sigtimedwait(&pipe, nullptr, &now);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
 int run_main(std::string_view program, const std::function<int()>& body, bool quiet) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a write past `ulimit -f` then fails like any other
+  // With stderr closed, the next file to be opened would get the warnings.
+  if (fcntl(STDERR_FILENO, F_GETFD) < 0) dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
   try {
     const int status = body();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
@@ -17,7 +33,7 @@ int run_main(std::string_view program, const std::function<int()>& body, bool qu
     }
     return status;
   } catch (const std::exception& error) {
-    if (!quiet) fmt::print(stderr, "{}: error: {}\n", program, printable_lines(error.what()));
+    if (!quiet) say(fmt::format("{}: error: {}\n", program, printable_lines(error.what())));
     return dynamic_cast<const UsageError*>(&error) ? 2 : 1;
   }
 }
@@ -29,7 +45,7 @@ bool add_warning(std::vector<Warning>& warnings, const Warning& warning) {
 }
 
 void print_warning(std::string_view program, const Warning& warning) {
-  fmt::print(stderr, "{}: warning: {}\n", program, printable_lines(warning.message));
+  say(fmt::format("{}: warning: {}\n", program, printable_lines(warning.message)));
 }
 
 Reason reason_of(const std::exception& error) {

@@ -41,6 +41,9 @@ struct UnreadableFile : UsageError {
   std::string cause;
 };
 
+/// Writes to stderr. If that is full, closed or a broken pipe, only the text is lost.
+void say(std::string_view text);
+
 /// The body of a `main`: turns an exception into a message on stderr and an exit status.
 /// `quiet` drops the message, for ranks that share their error with rank 0.
 int run_main(std::string_view program, const std::function<int()>& body, bool quiet = false);

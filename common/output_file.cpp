@@ -19,9 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Leaves the cause of a failure in errno.
-bool write_all(const fs::path& path, std::string_view text, bool to_disk) {
+bool write_all(const fs::path& path, std::string_view text, bool to_disk, const char* mode = "w") {
   const auto close = [](std::FILE* file) { std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "w"));
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), mode));
   return file && std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() &&
          std::fflush(file.get()) == 0 && (!to_disk || fsync(fileno(file.get())) == 0);
 }
@@ -76,7 +76,12 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
   if (fs::exists(status) && access(path.c_str(), W_OK) != 0) {
     throw UsageError(cannot_write(path, std::strerror(errno)));
   }
-  existed_ = fs::is_regular_file(status);
+  if (fs::is_regular_file(status)) {
+    if (fs::equivalent(path, "/dev/stderr", error)) ours_ = stderr;
+    if (fs::equivalent(path, "/dev/stdout", error)) ours_ = stdout;
+  }
+  const bool is_descriptor = fs::equivalent(path.parent_path(), "/dev/fd", error);
+  existed_ = fs::is_regular_file(status) && ours_ == nullptr && !is_descriptor;
   stream_ = fs::exists(status) && !existed_;
   if (stream_) return;
 
@@ -103,7 +108,12 @@ fs::path OutputFile::temporary() const {
 
 void OutputFile::save(std::string_view text) const {
   std::error_code ignored;
-  if (!write_all(stream_ ? path_ : temporary(), text, !stream_)) {
+  // Through our own descriptor, so that what the job prints later follows it.
+  const bool written =
+      ours_ ? std::fwrite(text.data(), 1, text.size(), ours_) == text.size() &&
+                  std::fflush(ours_) == 0
+            : write_all(stream_ ? path_ : temporary(), text, !stream_, stream_ ? "a" : "w");
+  if (!written) {
     const std::string cause = std::strerror(errno);
     fs::remove(temporary(), ignored);
     throw std::runtime_error(cannot_write(path_, cause));

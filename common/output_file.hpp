@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -24,7 +25,9 @@ class OutputFile {
 
   /// Whether saving would destroy a file that was there before this run.
   bool existed() const { return existed_; }
-  /// A pipe or a device such as /dev/stdout: it cannot be replaced, so it is saved only once.
+  const std::filesystem::path& path() const { return path_; }
+
+  /// A pipe, a device or the job's log: it cannot be replaced, so it is saved only once.
   bool is_stream() const { return stream_; }
 
   /// Throws UsageError if saving would destroy a file whose start lacks `mark`, and which is thus
@@ -39,6 +42,7 @@ class OutputFile {
   std::filesystem::path path_;
   bool existed_ = false;
   bool stream_ = false;
+  std::FILE* ours_ = nullptr;  ///< stdout or stderr, if it is their file
 };
 
 }  // namespace nodebench

@@ -12,6 +12,13 @@ sigset_t signal_set(std::initializer_list<int> signals) {
   return set;
 }
 
+sigset_t stop_signals() {
+  struct sigaction on_hangup{};
+  sigaction(SIGHUP, nullptr, &on_hangup);
+  return on_hangup.sa_handler == SIG_IGN ? signal_set({SIGINT, SIGTERM})
+                                         : signal_set({SIGINT, SIGTERM, SIGHUP});
+}
+
 void die_by(int signal) {
   std::fflush(stdout);
   std::signal(signal, SIG_DFL);

@@ -7,6 +7,9 @@ namespace nodebench {
 
 sigset_t signal_set(std::initializer_list<int> signals);
 
+/// SIGINT, SIGTERM and, except under nohup, SIGHUP.
+sigset_t stop_signals();
+
 /// Ends the process by `signal`, so that a shell or a scheduler sees why it stopped.
 [[noreturn]] void die_by(int signal);
 

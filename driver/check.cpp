@@ -76,7 +76,7 @@ struct Attempt {
 bool lacks_cases(const Invocation& invocation, const std::vector<Trial>& trials) {
   try {
     const Json cases =
-        ask(command_of(invocation, {"--plan", "--benchmark_format=json"}), true).at("cases");
+        ask(process_of(invocation, {"--plan", "--benchmark_format=json"})).at("cases");
     return std::ranges::none_of(trials, [&](const Trial& trial) {
       return trial.is_slow() && std::ranges::any_of(cases, [&](const Json& c) {
                return c.at("name") == trial.baseline.source.text();
@@ -93,9 +93,8 @@ Attempt attempt(const Invocation& invocation, const std::vector<Trial>& trials, 
   {
     const Scratch scratch;
     const auto out = scratch / "result.json";
-    const auto command =
-        command_of(invocation, {filter_for(trials), "--benchmark_out=" + out.string()});
-    outcome = run_process({command, scratch / "stdout", scratch / "stderr"});
+    outcome = run_process(
+        scratch.around(process_of(invocation, {filter_for(trials), Scratch::output_flag(out)})));
     const bool saved = std::filesystem::exists(out);
     if (saved) {
       const Json result = read_result(out);

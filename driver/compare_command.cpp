@@ -68,7 +68,7 @@ int run_compare(const ComparisonRequest& options) {
   const Gate outcome = gate(operands, comparison);
   for (const std::string& gap : outcome.gaps) warn(gap);
   for (const std::string& failure : outcome.failures) {
-    fmt::print(stderr, "nodebench: regression: {}\n", printable(failure));
+    say(fmt::format("nodebench: regression: {}\n", printable(failure)));
   }
   return outcome.failures.empty() ? 0 : 1;
 }

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "common/text.hpp"
-
 namespace nodebench::driver {
 namespace {
 
@@ -47,15 +45,12 @@ std::optional<Reason> obstacle(const Json& node, const std::string& program, int
 }  // namespace
 
 /// Open MPI and MPICH's Hydra take the same words. The ranks divide our CPU mask themselves.
-std::vector<std::string> mpi_launcher(int ranks) {
-  // Seeing a Slurm job, a launcher would go by its nodes and its count of tasks instead.
-  std::vector<std::string> words = split("env -u SLURM_JOBID -u SLURM_NODELIST", " ");
-  if (geteuid() == 0) {
-    words.insert(words.end(), {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"});
-  }
-  words.insert(words.end(), {NODEBENCH_MPIEXEC, "-host", fmt::format("localhost:{}", ranks), "-n",
-                             std::to_string(ranks), "--bind-to", "none"});
-  return words;
+Process mpi_launcher(int ranks) {
+  return {.command = {NODEBENCH_MPIEXEC, "-host", fmt::format("localhost:{}", ranks), "-n",
+                      std::to_string(ranks), "--bind-to", "none"},
+          .variables = {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"},
+          // Seeing a Slurm job, a launcher would go by its nodes and its count of tasks instead.
+          .hidden = {"SLURM_JOBID=", "SLURM_NODELIST="}};
 }
 
 void use_mpi(Invocation& invocation, Preset preset, const Json& node) {

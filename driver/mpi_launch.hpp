@@ -7,7 +7,7 @@ namespace nodebench::driver {
 /// is skipped if a launcher started us, if that launcher is missing, or with only one core.
 void use_mpi(Invocation& invocation, Preset preset, const Json& node);
 
-/// The words that start so many ranks on this host.
-std::vector<std::string> mpi_launcher(int ranks);
+/// What starts so many ranks on this host, of the program whose words are appended.
+Process mpi_launcher(int ranks);
 
 }  // namespace nodebench::driver

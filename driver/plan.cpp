@@ -48,8 +48,7 @@ Json plan_suite(Invocation invocation, const Json& node) {
   // The ranks of another machine cannot start here, so two stand for the pair at each distance.
   const bool stands_in = ranks > 2 && is_foreign;
   if (stands_in) invocation.ranks = 2;
-  plan["cases"] =
-      ask(command_of(invocation, {"--plan", "--benchmark_format=json"}), true).at("cases");
+  plan["cases"] = ask(process_of(invocation, {"--plan", "--benchmark_format=json"})).at("cases");
   for (const Json& c : plan["cases"]) {
     const bool is_pair = !CaseName::parse(c.at("name").get<std::string>()).has("ranks");
     seconds += c.at("estimated_seconds").get<double>() *

@@ -2,72 +2,101 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 #include <stdexcept>
 
+#include "common/error.hpp"
 #include "common/signals.hpp"
 
 namespace nodebench::driver {
 namespace {
 
-std::vector<char*> environment_for(const Process& process) {
-  constexpr std::array launcher_prefixes{"OMPI_COMM_WORLD_", "PMI_",
-                                         "PMIX_RANK=",       "PMIX_NAMESPACE=",
-                                         "MPI_LOCALNRANKS=", "SLURM_STEP_NUM_TASKS="};
-  std::vector<char*> variables;
+using Clock = std::chrono::steady_clock;
+
+Names environment_for(const Process& process) {
+  Names hidden = process.hidden;
+  hidden.emplace_back("BENCHMARK_");  // they would change what a preset measures, and how
+  if (process.alone) {
+    hidden.insert(hidden.end(), {"OMPI_COMM_WORLD_", "PMI_", "PMIX_RANK=", "PMIX_NAMESPACE=",
+                                 "MPI_LOCALNRANKS=", "SLURM_STEP_NUM_TASKS="});
+  }
+  Names variables = process.variables;
   for (char** entry = environ; *entry; ++entry) {
-    const auto starts = [&](const char* prefix) {
+    const auto starts = [&](const std::string& prefix) {
       return std::string_view(*entry).starts_with(prefix);
     };
-    if (starts("BENCHMARK_")) continue;  // they would change what a preset measures, and how
-    if (!process.alone || std::ranges::none_of(launcher_prefixes, starts))
-      variables.push_back(*entry);
+    if (std::ranges::none_of(hidden, starts)) variables.emplace_back(*entry);
   }
-  variables.push_back(nullptr);
   return variables;
 }
 
-pid_t start(const Process& process) {
-  std::vector<std::string> words = process.command;
-  std::vector<char*> argv(words.size() + 1);
-  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+std::vector<char*> pointers_to(Names& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
 
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  constexpr int create = O_WRONLY | O_CREAT | O_TRUNC;
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, process.out.c_str(), create, 0600);
-  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, process.errors.c_str(), create, 0600);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
+pid_t start(const Process& process) {
+  Names words = process.command;
+  Names variables = environment_for(process);
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child < 0)
+    throw std::runtime_error(fmt::format("cannot start {}: {}", words[0], std::strerror(errno)));
+  if (child > 0) return child;
+
+  for (const int signal : {SIGINT, SIGTERM, SIGPIPE}) std::signal(signal, SIG_DFL);
   const sigset_t none = signal_set({});
-  const sigset_t stopping = signal_set({SIGINT, SIGTERM});
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setsigdefault(&attributes, &stopping);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, argv[0], &files, &attributes, argv.data(),
-                                 environment_for(process).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0) {
-    throw std::runtime_error(fmt::format("cannot start {}: {}", words[0], std::strerror(error)));
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  // An orphan would load the cores of the next measurement.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  constexpr int create = O_WRONLY | O_CREAT | O_TRUNC;
+  const auto redirect = [](int stream, const char* path, int flags) {
+    return dup2(open(path, flags, 0600), stream) >= 0;
+  };
+  if (getppid() == parent && redirect(STDIN_FILENO, "/dev/null", O_RDONLY) &&
+      redirect(STDOUT_FILENO, process.out.c_str(), create) &&
+      redirect(STDERR_FILENO, process.errors.c_str(), create)) {
+    execve(words[0].c_str(), pointers_to(words).data(), pointers_to(variables).data());
   }
-  return child;
+  say(fmt::format("cannot start {}: {}\n", words[0], std::strerror(errno)));
+  _exit(127);
+}
+
+/// Whether it ended within that time.
+bool awaits(pid_t child, int& status, std::chrono::milliseconds patience) {
+  for (const auto end = Clock::now() + patience; Clock::now() < end; usleep(10'000)) {
+    if (waitpid(child, &status, WNOHANG) != 0) return true;
+  }
+  return false;
+}
+
+/// A terminal or a scheduler has signalled the child too, and a second signal makes mpirun kill its
+/// ranks before they have saved. So it first gets a moment to end by itself.
+void stop(pid_t child, int& status) {
+  using namespace std::chrono_literals;
+  if (awaits(child, status, 500ms)) return;
+  kill(child, SIGTERM);
+  kill(child, SIGCONT);
+  if (awaits(child, status, 10s)) return;
+  kill(child, SIGKILL);
+  waitpid(child, &status, 0);
 }
 
 }  // namespace
 
 Outcome run_process(const Process& process, const std::function<void()>& tick) {
   std::signal(SIGCHLD, SIG_DFL);  // ignored, it would take the exit status with it
-  const sigset_t awaited = signal_set({SIGINT, SIGTERM, SIGCHLD});
+  sigset_t awaited = stop_signals();
+  sigaddset(&awaited, SIGCHLD);
   pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
 
   const pid_t child = start(process);
@@ -75,13 +104,12 @@ Outcome run_process(const Process& process, const std::function<void()>& tick) {
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     constexpr timespec interval{.tv_sec = 10};
-    siginfo_t sender{};
-    const int signal = sigtimedwait(&awaited, &sender, &interval);
+    const int signal = sigtimedwait(&awaited, nullptr, &interval);
     if (signal < 0 && errno == EAGAIN && tick) tick();
     if (signal < 0 || signal == SIGCHLD) continue;
-    // The terminal's Ctrl-C has reached the child too, and a second signal makes mpirun kill.
-    if (sender.si_code != SI_KERNEL) kill(child, SIGTERM);
     outcome.interruption = signal;
+    stop(child, status);
+    break;
   }
   outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return outcome;

@@ -4,27 +4,30 @@
 #include <functional>
 #include <string>
 #include <vector>
+#include "results/case_name.hpp"
 
 namespace nodebench::driver {
 
 struct Process {
-  std::vector<std::string> command;  ///< run directly, without a shell
-  std::filesystem::path out;         ///< gets its stdout
-  std::filesystem::path errors;      ///< gets its stderr
+  Names command;                   ///< run directly, without a shell or a search of PATH
+  Names variables{};               ///< NAME=VALUE, added to our environment
+  Names hidden{};                  ///< the starts of those that it does not get
+  std::filesystem::path out{};     ///< gets its stdout
+  std::filesystem::path errors{};  ///< gets its stderr
   /// Hides from it that a launcher started us, so that it is no task of ours and starts no MPI.
   bool alone = true;
 };
 
 struct Outcome {
   int status = 0;        ///< as a shell gives it: 128 + the signal that ended it
-  int interruption = 0;  ///< SIGINT or SIGTERM, if we got one meanwhile and passed it on
+  int interruption = 0;  ///< one of the `stop_signals`, if we got one meanwhile and passed it on
 };
 
 /// "status 3", or "status 139 (Segmentation fault)".
 std::string status_text(const Outcome& outcome);
 
-/// Runs it to its end, and calls `tick` every ten seconds meanwhile. From the first call on, SIGINT
-/// and SIGTERM reach this process only through an Outcome.
+/// Runs it to its end or ours, and calls `tick` every ten seconds meanwhile. From the first call
+/// on, the `stop_signals` reach this process only through an Outcome.
 Outcome run_process(const Process& process, const std::function<void()>& tick = {});
 
 /// Where our executables are: beside this one.

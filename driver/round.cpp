@@ -50,11 +50,11 @@ std::string last_words(const std::filesystem::path& errors) {
                      trim(text.substr(error == std::string::npos ? 0 : error + mark.size())));
 }
 
-Json ask(const Names& command, bool alone) {
+Json ask(const Process& process) {
   Outcome outcome;
   {
     const Scratch scratch;
-    outcome = run_process({command, scratch / "stdout", scratch / "stderr", alone}, {});
+    outcome = run_process(scratch.around(process));
     if (outcome.interruption == 0) {
       if (outcome.status == 2) throw UsageError(last_words(scratch / "stderr"));
       if (outcome.status != 0) throw std::runtime_error(last_words(scratch / "stderr"));
@@ -65,8 +65,9 @@ Json ask(const Names& command, bool alone) {
 }
 
 Json describe_node(const RunOptions& options) {
-  return ask(joined({{program_path("node_topo"), "--json"}, options.placement, options.marks}),
-             false);
+  return ask(
+      {.command = joined({{program_path("node_topo"), "--json"}, options.placement, options.marks}),
+       .alone = false});
 }
 
 std::vector<Invocation> plan_round(const RunOptions& options, const Json& node) {
@@ -91,11 +92,13 @@ std::vector<Invocation> plan_round(const RunOptions& options, const Json& node) 
   return all;
 }
 
-Names command_of(const Invocation& invocation, const Names& more_arguments) {
-  return joined({invocation.ranks > 0 ? mpi_launcher(invocation.ranks) : Names{},
-                 {program_path(invocation.suite->program)},
-                 invocation.arguments,
-                 more_arguments});
+Process process_of(const Invocation& invocation, const Names& more_arguments) {
+  Process process = invocation.ranks > 0 ? mpi_launcher(invocation.ranks) : Process{};
+  process.command = joined({process.command,
+                            {program_path(invocation.suite->program)},
+                            invocation.arguments,
+                            more_arguments});
+  return process;
 }
 
 }  // namespace nodebench::driver

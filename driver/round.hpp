@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/json.hpp"
+#include "driver/process.hpp"
 #include "driver/run.hpp"
 #include "results/manifest.hpp"
 
@@ -22,7 +23,7 @@ struct Invocation {
 std::string last_words(const std::filesystem::path& errors);
 
 /// The JSON that a command prints. Throws what it said if it fails.
-Json ask(const std::vector<std::string>& command, bool alone);
+Json ask(const Process& process);
 
 /// What `node_topo --json` prints for these options, which it also checks. It alone sees the
 /// launcher, whose tasks share the host's memory.
@@ -31,7 +32,6 @@ Json describe_node(const RunOptions& options);
 /// The chosen suites, each with all its arguments but the output.
 std::vector<Invocation> plan_round(const RunOptions& options, const Json& node);
 
-std::vector<std::string> command_of(const Invocation& invocation,
-                                    const std::vector<std::string>& more_arguments);
+Process process_of(const Invocation& invocation, const Names& more_arguments);
 
 }  // namespace nodebench::driver

@@ -1,7 +1,9 @@
 #include "driver/run.hpp"
 
+#include <fcntl.h>
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -19,6 +21,7 @@
 #include "results/headlines.hpp"
 #include "results/noise.hpp"
 #include "results/result_file.hpp"
+#include "results/saving.hpp"
 #include "views/summary.hpp"
 
 namespace nodebench::driver {
@@ -29,11 +32,20 @@ namespace fs = std::filesystem;
 std::string output_path(const RunOptions& options) {
   const Task task = current_task();
   if (options.out) return prepare_output_path(*options.out, task);
-  std::error_code reported_by_output_file;
-  fs::create_directory("runs", reported_by_output_file);
-  return fmt::format("runs/{}-{:%Y%m%d-%H%M%S}{}.json", host_name(),
-                     fmt::gmtime(std::time(nullptr)),
-                     task.count > 1 ? fmt::format("-task{}", task.index) : "");
+  std::error_code error;
+  fs::create_directory("runs", error);
+  const std::string stem =
+      fmt::format("runs/{}-{:%Y%m%d-%H%M%S}{}", host_name(), fmt::gmtime(std::time(nullptr)),
+                  task.count > 1 ? fmt::format("-task{}", task.index) : "");
+  // Creating the file claims its name against a run that started in the same second.
+  for (int number = 1; !error; ++number) {
+    std::string path = number == 1 ? stem + ".json" : fmt::format("{}-{}.json", stem, number);
+    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
+    if (file >= 0 && close(file) == 0) return path;
+    if (errno != EEXIST) error = {errno, std::generic_category()};
+  }
+  throw UsageError(
+      fmt::format("cannot write in 'runs': {}; name a file with --out", error.message()));
 }
 
 /// The result so far.
@@ -42,8 +54,6 @@ struct Merged {
   std::vector<Row> rows{};
 
   void note(const char* list, const Json& item) { add_once(context["nodebench"][list], item); }
-  /// A suite's file has brought the machine's description.
-  bool started() const { return context.contains("date"); }
   bool measured() const {
     return std::ranges::any_of(rows, [](const Row& row) { return !row.error; });
   }
@@ -52,17 +62,22 @@ struct Merged {
 class Run {
  public:
   Run(const RunOptions& options, Json node)
-      : options_(options), node_(std::move(node)), path_(output_path(options)), file_(path_) {}
+      : options_(options),
+        node_(std::move(node)),
+        plan_(plan_round(options, node_)),
+        path_(output_path(options)),
+        file_(path_) {}
 
   Outcome execute() {
     const int rounds = options_.round_count();
-    std::vector<Invocation> round_plan = prepare(rounds);
+    prepare(rounds);
+    if (!options_.out) checkpoint(merged_);
     for (int round = 1; round <= rounds; ++round) {
-      for (Invocation& invocation : round_plan) {
+      for (Invocation& invocation : plan_) {
         if (invocation.skip || outcome_.interruption != 0) continue;
         show_progress(fmt::format("round {}/{}: {}", round, rounds, invocation.suite->program));
         run_suite(invocation, round);
-        checkpoint(merged_);
+        if (!merged_.rows.empty() || outcome_.status != 0) checkpoint(merged_);
       }
     }
     show_progress("");
@@ -71,7 +86,7 @@ class Run {
   }
 
  private:
-  std::vector<Invocation> prepare(int rounds) {
+  void prepare(int rounds) {
     merged_.context = {{"executable", "nodebench"},
                        {"nodebench",
                         {{"schema", schema_version},
@@ -92,27 +107,24 @@ class Run {
           nodes);
       merged_.note("warnings", {{"code", "one_node_of_job"}, {"message", message}});
     }
-    std::vector<Invocation> all = plan_round(options_, node_);
-    for (const Invocation& invocation : all) {
+    for (const Invocation& invocation : plan_) {
       if (!invocation.skip) continue;
       merged_.note("skipped", {{"name", invocation.suite->name},
                                {"reason", invocation.skip->message},
                                {"code", invocation.skip->code}});
     }
-    return all;
   }
 
   void run_suite(Invocation& invocation, int round) {
     const fs::path result = scratch_ / "result.json";
     fs::remove(result);
-    const auto command = command_of(invocation, {"--benchmark_out=" + result.string()});
-    const Outcome outcome =
-        run_process({command, scratch_ / "stdout", scratch_ / "stderr", true}, [&] {
-          if (!fs::exists(result)) return;
-          Merged so_far = merged_;
-          merge_result(read_result(result), round, so_far.context, so_far.rows);
-          checkpoint(so_far);
-        });
+    const Process process = process_of(invocation, {Scratch::output_flag(result)});
+    const Outcome outcome = run_process(scratch_.around(process), [&] {
+      if (!fs::exists(result)) return;
+      Merged so_far = merged_;
+      merge_result(read_result(result), round, so_far.context, so_far.rows);
+      checkpoint(so_far);
+    });
 
     if (outcome.interruption != 0) outcome_.interruption = outcome.interruption;
 
@@ -133,8 +145,25 @@ class Run {
     merged_.note("warnings", {{"code", "suite_failed"}, {"message", message}});
   }
 
-  bool save(Merged& merged) const {
-    if (!merged.started() || (file_.existed() && !merged.measured())) return false;
+  /// Until a suite's file has described the machine, node_topo's description stands in.
+  Merged described(Merged merged) const {
+    if (merged.context.contains("date")) return merged;
+    merged.context["date"] =
+        fmt::format("{:%Y-%m-%dT%H:%M:%S}+00:00", fmt::gmtime(std::time(nullptr)));
+    merged.context["host_name"] = host_name();
+    merged.context["num_cpus"] = node_.at("machine").at("cpus");
+    Json known = node_;
+    known.update(
+        {{"version", version()}, {"thread_cpus", Json::array()}, {"skipped", Json::array()}});
+    Json& ours = merged.context["nodebench"];
+    for (const auto& [key, value] : known.items()) {
+      if (!ours.contains(key)) ours[key] = value;
+    }
+    return merged;
+  }
+
+  void save(const Merged& so_far, bool whole) {
+    Merged merged = described(so_far);
     Json& ours = merged.context["nodebench"];
     const std::vector<Figure> figures = summarise(merged.rows);
     store_headlines(headlines(figures, ours, headline_kinds(manifests())), ours);
@@ -144,13 +173,12 @@ class Run {
     for (const Manifest& suite : manifests()) {
       if (suite.store) suite.store(figures, ours);
     }
-    file_.save(format_json(merged.context, merged.rows));
-    return true;
+    file_.save(format_json(merged.context, merged.rows), whole);
   }
 
-  void checkpoint(Merged& merged) const {
+  void checkpoint(const Merged& merged) {
     try {
-      if (!file_.is_stream()) save(merged);
+      if (!file_.is_stream()) save(merged, false);
     } catch (const std::exception& error) {  // measure on: the last save may yet succeed
       print_warning("nodebench", {"save_failed", error.what()});
     }
@@ -167,11 +195,9 @@ class Run {
   }
 
   void finish() {
-    if (!merged_.started()) {
-      if (outcome_.interruption != 0) return;
-      const Json& ours = merged_.context["nodebench"];
-      throw std::runtime_error("no suite could run: " +
-                               to_text(ours.value("skipped", ours.at("warnings"))));
+    merged_ = described(merged_);
+    if (merged_.rows.empty() && outcome_.status == 0 && outcome_.interruption == 0) {
+      merged_.note("warnings", {{"code", "suite_failed"}, {"message", "no case could run"}});
     }
     merged_.context["nodebench"]["partial"] = outcome_.interruption != 0;
     conclude();
@@ -185,14 +211,16 @@ class Run {
     const auto format = one_of_many ? format_summary_line : format_summary;
     std::fputs(format(merged_.context, summarise(merged_.rows), manifests()).c_str(), stdout);
     std::fflush(stdout);
-    if (save(merged_) && !one_of_many) fmt::print(stderr, "Saved {}\n", path_);
+    save(merged_, outcome_.status == 0 && outcome_.interruption == 0);
+    if (!one_of_many) say(fmt::format("Saved {}\n", path_));
   }
 
   const RunOptions& options_;
   Json node_;
-  std::string path_;
-  OutputFile file_;
+  std::vector<Invocation> plan_;
   Scratch scratch_;
+  std::string path_;
+  ResultFile file_;
   Merged merged_;
   Outcome outcome_;
 };

@@ -1,6 +1,7 @@
 // The adapter to Google Benchmark, which chooses the iteration count and repeats the runs.
 
 #include "harness/measure.hpp"
+#include "common/error.hpp"
 #include "results/doubts.hpp"
 
 #include <benchmark/benchmark.h>
@@ -62,7 +63,7 @@ struct Runs {
     seconds = world.max(seconds);
     if (!std::isfinite(seconds) || seconds < 0) throw std::runtime_error("the clock gave no time");
     if (effort.verbosity >= 2 && world.rank() == 0) {
-      fmt::print(stderr, "-- LOG(2): Ran {} for {} in {:g} s\n", c.name, iterations, seconds);
+      say(fmt::format("-- LOG(2): Ran {} for {} in {:g} s\n", c.name, iterations, seconds));
     }
     return seconds;
   }
@@ -76,6 +77,14 @@ struct Runs {
       left -= seconds;
       if (seconds == 0 || (!c.iterations && seconds < effort.warm_up_seconds / 10)) iterations *= 2;
     }
+  }
+
+  /// One stall while the library looks for the count of iterations leaves it with too few.
+  bool were_too_short(const std::vector<Row>& rows) const {
+    return !effort.iterations && std::ranges::any_of(rows, [&](const Row& row) {
+      return row.iterations < 1'000'000'000 &&
+             row.seconds * static_cast<double>(row.iterations) < effort.min_time / 20;
+    });
   }
 
   std::vector<Row> repeat() {
@@ -160,6 +169,8 @@ Measurement measure(const Case& c, const Effort& effort, World& world) {
     Runs runs{c, *workload, effort.on(c), world};
     runs.warm_up();
     Measurement measured{runs.repeat()};
+    for (int again = 0; again < 2 && runs.were_too_short(measured.rows); ++again)
+      measured.rows = runs.repeat();
     world.together([&] { measured.findings = workload->verify(); });
     const Names doubts = doubts_of(c, measured.findings, world);
     for (Row& row : measured.rows) {

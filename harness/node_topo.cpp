@@ -74,6 +74,8 @@ int node_topo(int argc, const char* const* argv) {
   for (const Warning& warning : warnings) print_warning(command.name, warning);
 
   if (format == Format::json) {
+    description["label"] = options.label;
+    description["tags"] = options.tags;
     description["warnings"] = describe_warnings(warnings);
     fmt::print("{}\n", to_text(description));
     return 0;

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "common/error.hpp"
 #include "common/text.hpp"
 #include "harness/context.hpp"
 #include "results/doubts.hpp"
@@ -38,16 +39,15 @@ Report::Report(std::string program, const std::vector<std::string>& command, con
 
   for (const Warning& warning : plan.warnings) warn(warning);
   Json skipped = Json::array();
-  std::map<std::string, std::vector<std::string>> by_reason;
   for (const Case& c : plan.cases) {
     if (!c.skip) continue;
     skipped.push_back(
         {{"name", c.name.text()}, {"reason", c.skip->message}, {"code", c.skip->code}});
-    by_reason[c.skip->message].push_back(c.name.text());
+    skips_[c.skip->message].push_back(c.name.text());
   }
   (*context_)["nodebench"]["skipped"] = skipped;
-  for (const auto& [reason, names] : by_reason) {
-    fmt::print(stderr, "{}: skipped {}: {}\n", program_, some_of(names, 1), reason);
+  for (const auto& [reason, names] : skips_) {
+    say(fmt::format("{}: skipped {}: {}\n", program_, some_of(names, 1), reason));
   }
 }
 
@@ -63,7 +63,7 @@ void Report::add(const Measurement& measurement) {
   if (row.error) kept.clear();
   kept.insert(kept.end(), measurement.rows.begin(), measurement.rows.end());
   if (row.error) {
-    fmt::print(stderr, "{}: error: {}: {}\n", program_, row.name, *row.error);
+    say(fmt::format("{}: error: {}: {}\n", program_, row.name, *row.error));
   }
   for (const Warning& warning : measurement.findings.warnings) warn(warning);
   const std::vector<IdSet>& seen = measurement.findings.thread_cpus;
@@ -98,9 +98,10 @@ void Report::finish(bool partial) {
 }
 
 void Report::save(bool partial) {
-  const bool measured =
-      std::ranges::any_of(rows_, [](const auto& of_case) { return !of_case.second.front().error; });
-  if (measured || !file_->existed()) file_->save(render(true, partial));
+  const bool failed = rows_.empty() || std::ranges::any_of(rows_, [](const auto& of_case) {
+                        return !!of_case.second.front().error;
+                      });
+  file_->save(render(true, partial), !partial && !failed);
 }
 
 std::vector<Row> Report::rows() const {
@@ -119,7 +120,10 @@ std::string Report::render_table(const std::vector<Figure>& figures, bool to_fil
   std::string text;
   for (const auto& [key, value] : options_.context)
     text += printable(fmt::format("{}: {}", key, value)) + '\n';
-  return text + format_figures(figures, style) +
+  std::string skips;
+  for (const auto& [reason, names] : skips_)
+    skips += printable(fmt::format("skipped {}: {}", some_of(names, 1), reason)) + '\n';
+  return text + format_figures(figures, style) + skips +
          fmt::format("CPU energy: {}.\n",
                      (*context_)["nodebench"]["cpu_energy"].get<std::string>());
 }

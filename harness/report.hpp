@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "common/output_file.hpp"
 #include "harness/measure.hpp"
 #include "harness/options.hpp"
 #include "harness/suite.hpp"
+#include "results/saving.hpp"
 
 namespace nodebench {
 
@@ -39,12 +39,13 @@ class Report {
   std::string program_;
   const BenchmarkOptions& options_;
   const Plan& plan_;
-  std::optional<OutputFile> file_;
+  std::optional<ResultFile> file_;
   std::shared_ptr<Json> context_;
 
   std::mutex mutex_;
   std::map<CaseName, std::vector<Row>> rows_;
   std::vector<Warning> warnings_;
+  std::map<std::string, Names> skips_;                     ///< by reason
   std::map<std::size_t, std::vector<IdSet>> thread_cpus_;  ///< by the size of the team
   std::chrono::steady_clock::time_point saved_at_ = std::chrono::steady_clock::now();
   bool finished_ = false;

@@ -66,7 +66,7 @@ Isa choose_isa(const Topology& topology, const std::optional<std::string>& name)
 std::uint64_t memory_budget(const Setup& setup, const SetupOptions& options,
                             std::uint64_t available) {
   const int sharers = setup.launch.task.on_this_host;
-  if (options.max_memory) return *options.max_memory / sharers;
+  if (options.max_memory) return std::min(*options.max_memory, available) / sharers;
   const MemoryPolicy& policy = setup.one_core.placement.memory;
   const bool bound = policy.kind == MemoryPolicy::Kind::bind;
   std::uint64_t capacity = 0;

@@ -9,7 +9,7 @@
 namespace nodebench {
 
 SignalWatch::SignalWatch() {
-  const sigset_t signals = signal_set({SIGINT, SIGTERM});
+  const sigset_t signals = stop_signals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   thread_ = std::thread(&SignalWatch::watch, this);
 }
@@ -40,11 +40,12 @@ void SignalWatch::set_last_words(std::function<void()> last_words) {
 }
 
 void SignalWatch::watch() {
-  const sigset_t signals = signal_set({SIGINT, SIGTERM});
+  const sigset_t signals = stop_signals();
   siginfo_t sender{};
   while (sigwaitinfo(&signals, &sender) < 0) continue;  // interrupted by a stop or a handler
   const std::lock_guard lock(mutex_);
   if (stopping_) return;
+  alarm(20);  // they may be stuck, as on a pipe that nobody reads
   if (last_words_) last_words_();
   if (sender.si_code == SI_QUEUE && sender.si_pid == getpid()) std::_Exit(1);
   die_by(sender.si_signo);

@@ -6,7 +6,7 @@
 
 namespace nodebench {
 
-/// Takes SIGINT and SIGTERM on a thread of its own, which may do what a handler may not, and then
+/// Takes the `stop_signals` on a thread of its own, which may do what a handler may not, and then
 /// lets the signal end the process. Create it before any other thread.
 class SignalWatch {
  public:

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <nlohmann/json.hpp>
+#include <thread>
 #include "common/progress.hpp"
 #include "harness/observe.hpp"
 #include "harness/options.hpp"
@@ -95,6 +96,8 @@ int run(const Suite& suite, int argc, const char* const* argv, World& world, Sig
   const auto save_partial = [&] {
     show_progress("");
     if (report) report->finish(true);
+    // A launcher kills all ranks as soon as one has ended, and the first must save before that.
+    if (!report) std::this_thread::sleep_for(std::chrono::seconds(3));
     return 0;
   };
   bool passed = false;
@@ -117,9 +120,9 @@ Conclusion conclude(const Manifest& manifest, const Figures& figures, Json& cont
 
 int run_suite(const Suite& suite, int argc, const char* const* argv) {
   const std::string& program = suite.command.name;
-  SignalWatch signals;
   // A world that cannot be made has no rank 0, so the launcher's first task speaks.
   const auto in_world = [&] {
+    SignalWatch signals;
     const auto world = suite.make_world ? suite.make_world() : std::make_unique<World>();
     return run_main(
         program, [&] { return run(suite, argc, argv, *world, signals); }, world->rank() != 0);

@@ -55,7 +55,7 @@ struct Suite {
 };
 
 /// The whole of a suite's `main`: parses, plans, measures, reports and returns the exit status.
-/// On SIGINT or SIGTERM, rank 0 saves the finished cases before the process ends.
+/// On SIGINT, SIGTERM or SIGHUP, rank 0 saves the finished cases before the process ends.
 int run_suite(const Suite& suite, int argc, const char* const* argv);
 
 }  // namespace nodebench

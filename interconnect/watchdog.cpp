@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "common/error.hpp"
 #include "common/progress.hpp"
 #include "harness/signal_watch.hpp"
 #include "topo/system_file.hpp"
@@ -96,7 +97,7 @@ void Watchdog::abandon(const Warning& cause) {
     cause_ = cause;
   }
   show_progress("");
-  fmt::print(stderr, "mpi_bench: error: {}\n", cause.message);
+  say(fmt::format("mpi_bench: error: {}\n", cause.message));
   abandon_run();
 }
 

@@ -104,11 +104,12 @@ bool is_two_peaked(std::vector<double> times) {
 std::vector<Warning> explain_noise(const std::vector<Row>& rows) {
   std::map<const Cause*, Tally> tallies;
   for (const Rows& group : group_by_case(rows)) {
-    if (group.size() < 3 || std::ranges::any_of(group, [](const Row& row) { return !!row.error; }))
+    if (group.size() < 2 || std::ranges::any_of(group, [](const Row& row) { return !!row.error; }))
       continue;
     const double width = spread(times_of(group));
     const bool two_peaked = is_two_peaked(times_of(group));
-    if (width <= wide && !two_peaked) continue;
+    // Of two, only one that took three times the other stands out.
+    if (width <= (group.size() == 2 ? 1 : wide) && !two_peaked) continue;
     Tally& tally = tallies[&*std::ranges::find_if(
         causes, [&](const Cause& cause) { return cause.shows(group); })];
     ++tally.cases;

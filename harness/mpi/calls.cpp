@@ -7,6 +7,7 @@
 #include <climits>
 #include <cstdlib>
 
+#include "common/error.hpp"
 #include "common/task.hpp"
 #include "common/units.hpp"
 
@@ -22,8 +23,9 @@ std::string mpi_error_text(int code) {
 void abort_after_mpi_error(int code, const char* operation) {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  fmt::print(stderr, "{}: error: {} failed on rank {} ({}), which ends all ranks: {}\n",
-             program_invocation_short_name, operation, rank, host_name(), mpi_error_text(code));
+  say(fmt::format("{}: error: {} failed on rank {} ({}), which ends all ranks: {}\n",
+                  program_invocation_short_name, operation, rank, host_name(),
+                  mpi_error_text(code)));
   MPI_Abort(MPI_COMM_WORLD, 1);
   std::_Exit(1);
 }

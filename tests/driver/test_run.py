@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from conftest import (
@@ -87,7 +88,7 @@ def test_a_suite_that_cannot_run_is_a_skip(tiny):
     assert "skipped membw: it was not built" in tiny.run("--rounds=1").stdout
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_leaves_a_partial_file_and_no_litter(tiny, stop):
     scratch = tiny.folder / "tmp"
     scratch.mkdir()
@@ -111,10 +112,11 @@ def test_a_signal_leaves_a_partial_file_and_no_litter(tiny, stop):
         ("--preset=x", 2),
         ("--suites=x", 2),
         ("--tag=x", 2),
-        ("--max-memory=1", 1),
+        ("--label=", 2),
+        ("--threads=", 2),
     ],
 )
-def test_a_run_that_measures_nothing_leaves_the_file_alone(tiny, flag, status):
+def test_bad_usage_leaves_the_file_alone(tiny, flag, status):
     tiny.out.write_text("precious")
     tiny.run(flag, status=status)
     assert tiny.out.read_text() == "precious"
@@ -171,3 +173,61 @@ def test_a_suite_with_a_preset_plans_what_a_run_would(suite, preset):
     assert {case["name"] for case in plan(suite, *flags) if not case["skip"]} == {
         case["name"] for case in of_run if not case["skip"]
     }
+
+
+@pytest.mark.parametrize("script, flag", [("exit 3", "--rounds=1"), ("", "--max-memory=1")])
+def test_a_run_that_measures_nothing_is_saved_as_a_failure(tiny, script, flag):
+    tiny.run("--rounds=1")
+    whole = tiny.out.read_text()
+    for suite in TINY:
+        tiny.stand_in(suite, before=script)
+    tiny.run(flag, "--label=broken", status=1)
+    assert tiny.result()["context"]["nodebench"]["label"] == "broken"
+    assert "1 bad node" in run("nodebench", "fleet", tiny.out).stdout
+    assert (tiny.folder / "out.json.previous").read_text() == whole
+
+
+def test_a_whole_run_leaves_no_previous_file(tiny):
+    for _ in range(2):
+        tiny.run("--rounds=1")
+    assert not (tiny.folder / "out.json.previous").exists()
+
+
+def test_runs_that_start_together_get_a_file_each(tiny):
+    command = [tiny.driver, "run", "--suites=membw", "--rounds=1", "--label"]
+    runs = [subprocess.Popen([*command, label], cwd=tiny.folder) for label in "abc"]
+    assert [each.wait(120) for each in runs] == [0, 0, 0]
+    results = [valid_result(path.read_text()) for path in (tiny.folder / "runs").iterdir()]
+    assert sorted(result["context"]["nodebench"]["label"] for result in results) == list("abc")
+
+
+def state_of(pid):
+    status = Path(f"/proc/{pid}/stat")
+    try:
+        return status.read_text().rpartition(")")[2].split()[0]
+    except OSError:
+        return "Z"
+
+
+@pytest.mark.parametrize("stop, first", [(signal.SIGKILL, ""), (signal.SIGTERM, "kill -STOP $$")])
+def test_no_suite_outlives_the_run(tiny, stop, first):
+    pid = tiny.folder / "pid"
+    tiny.stand_in(
+        "membw", before=f"echo $$ >{pid}.new; mv {pid}.new {pid}; {first}\nexec sleep 600"
+    )
+    command = ["env", f"TMPDIR={tiny.folder}", tiny.driver, "run", SUITES, "--out", tiny.out]
+    with subprocess.Popen(command) as driver:
+        while not pid.exists() and driver.poll() is None:
+            time.sleep(0.05)
+        driver.send_signal(stop)
+        assert driver.wait(60) == -stop
+    deadline = time.monotonic() + 60
+    while state_of(int(pid.read_text())) != "Z":
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_percent_sign_in_tmpdir_is_no_pattern(tiny):
+    (tiny.folder / "%h").mkdir()
+    tiny.run("--rounds=1", env={"TMPDIR": str(tiny.folder / "%h")})
+    assert repetitions(tiny.result())

@@ -52,10 +52,8 @@ def test_users_text_survives_and_the_environment_stays_private():
     assert "hush" not in str(result)
 
 
-@pytest.mark.parametrize(
-    "flag, status", [("--benchmark_filter=wrong", 1), ("--benchmark_filter=none", 2), ("--plan", 0)]
-)
-def test_a_run_that_measures_nothing_leaves_the_file_alone(tmp_path, flag, status):
+@pytest.mark.parametrize("flag, status", [("--benchmark_filter=none", 2), ("--plan", 0)])
+def test_bad_usage_leaves_the_file_alone(tmp_path, flag, status):
     out = tmp_path / "out.json"
     out.write_text("precious")
     run(FAULTY, flag, f"--benchmark_out={out}", env={"BENCHMARK_OUT": str(out)}, status=status)
@@ -69,7 +67,13 @@ def test_the_output_may_be_a_pipe():
 
 
 @pytest.mark.parametrize(
-    "stop, cases", [(signal.SIGINT, "good"), (signal.SIGTERM, "good"), (signal.SIGKILL, "slow")]
+    "stop, cases",
+    [
+        (signal.SIGHUP, "good"),
+        (signal.SIGINT, "good"),
+        (signal.SIGTERM, "good"),
+        (signal.SIGKILL, "slow"),
+    ],
 )
 def test_a_stopped_run_leaves_a_valid_partial_file(tmp_path, stop, cases):
     out = tmp_path / "out.json"
@@ -88,3 +92,54 @@ def test_progress_shows_only_on_a_terminal():
     flag = "--benchmark_filter=good"
     assert "[1/1]" in run(FAULTY, flag, launcher=on_terminal, stdin=subprocess.DEVNULL).stdout
     assert "[1/1]" not in run(FAULTY, flag).stderr
+
+
+def test_a_failed_run_is_saved_and_keeps_the_whole_one_that_it_displaces(tmp_path):
+    out, previous = tmp_path / "out.json", tmp_path / "out.json.previous"
+    run(FAULTY, "--benchmark_filter=good", f"--benchmark_out={out}")
+    run(FAULTY, "--benchmark_filter=good", f"--benchmark_out={out}")
+    assert not previous.exists()
+    whole = out.read_text()
+    for _ in range(2):
+        run(FAULTY, "--benchmark_filter=wrong", f"--benchmark_out={out}", status=1)
+        assert valid_result(out.read_text())["benchmarks"][0]["error_code"] == "wrong_result"
+        assert previous.read_text() == whole
+
+
+def in_shell(script):
+    return ["bash", "-c", script, "-"]
+
+
+@pytest.mark.parametrize("stderr", ["2>/dev/full", "2>&-", "2> >(true)"])
+def test_the_result_is_saved_whatever_becomes_of_stderr(tmp_path, stderr):
+    out = tmp_path / "out.json"
+    launcher = in_shell(f'exec {stderr}; wait $!; exec "$@"')
+    flags = ["--benchmark_filter=wrong|good", f"--benchmark_out={out}"]
+    run(FAULTY, *flags, launcher=launcher, status=1)
+    assert names(valid_result(out.read_text())) == {"faulty/wrong", "faulty/good"}
+
+
+@pytest.mark.parametrize("path", ["/dev/stdout", "job.log"])
+def test_a_jobs_log_is_never_replaced(tmp_path, path):
+    launcher = in_shell('(echo before; "$@"; echo after) >job.log')
+    run(
+        FAULTY,
+        "--benchmark_filter=good",
+        f"--benchmark_out={path}",
+        launcher=launcher,
+        cwd=tmp_path,
+    )
+    log = (tmp_path / "job.log").read_text()
+    assert log.startswith("before\n{") and log.endswith("\nafter\n") and '"benchmarks"' in log
+
+
+def test_a_limit_on_file_size_is_an_error_that_leaves_no_litter(tmp_path):
+    flags = ["--benchmark_filter=good", f"--benchmark_out={tmp_path}/a.json"]
+    done = run(FAULTY, *flags, launcher=in_shell('ulimit -f 1; exec "$@"'), status=1)
+    assert "faulty/good" in done.stdout and "File too large" in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_table_lists_what_was_skipped():
+    done = run(FAULTY, "--benchmark_filter=good|hang", "--skip=hang")
+    assert "skipped faulty/hang: --skip" in done.stdout

@@ -1,10 +1,11 @@
 """A run that goes wrong gives no wrong figure, ends, says why and keeps what it has."""
 
+import signal
 import subprocess
 
 import pytest
 from conftest import FAST, OPEN_MPI, mpirun, needs_open_mpi, needs_two_cpus, repetitions, run
-from conftest import valid_result, warnings
+from conftest import BIN, valid_result, warnings
 from ranks import FAULTY, ONE_SIZE, PATTERNS, bench, by_pattern, only, ours, pattern_of, scripted
 from ranks import the_error
 
@@ -103,3 +104,16 @@ def test_tcp_within_a_host_is_pointed_out():
     assert "OMPI_MCA_btl" in warnings(result)["on_node_tcp"]
     assert ours(result)["environment"]["OMPI_MCA_btl"] == "self,tcp"
     assert "btl_vader" not in ours(result)["mpi"]["transport"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_to_the_launcher_keeps_the_finished_cases(tmp_path, stop):
+    out = tmp_path / "out.json"
+    flags = ["--v=2", "--benchmark_repetitions=50", f"--benchmark_out={out}"]
+    command = [str(word) for word in (*mpirun(2), BIN / "mpi_bench", *flags)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as launcher:
+        assert any("mpi/latency/bytes:2" in line for line in launcher.stderr)
+        launcher.send_signal(stop)
+        launcher.communicate(timeout=60)
+    result = valid_result(out.read_text())
+    assert result["context"]["nodebench"]["partial"] and result["benchmarks"]

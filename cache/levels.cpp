@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "cache/curve.hpp"
 #include "common/table.hpp"
@@ -86,9 +87,18 @@ std::string format_differences(const std::vector<CacheLevel>& levels,
 ClaimedCaches claimed_caches(const Json& machine) {
   ClaimedCaches claimed;
   if (!machine.contains("caches")) return claimed;
+  std::set<std::string> clusters;
+  for (const Json& node : machine.value("numa_nodes", Json::array())) {
+    if (node.value("kind", "").empty() || node["kind"] == "DRAM")
+      clusters.insert(node.value("cpus", ""));
+  }
+  clusters.erase("");
   for (const Json& cache : machine.at("caches")) {
     double& bytes = claimed[cache.at("level")];
-    bytes = std::max(bytes, cache.at("bytes").get<double>());
+    // With sub-NUMA clustering, a core's own memory is cached only in its node's part.
+    const int parts =
+        std::max(1, static_cast<int>(clusters.size()) / std::max(1, cache.value("count", 1 << 20)));
+    bytes = std::max(bytes, cache.at("bytes").get<double>() / parts);
   }
   return claimed;
 }

@@ -25,8 +25,8 @@ constexpr std::size_t chunk_bytes = 64 * kib;
 /// Reads its buffer round and round. Every chunk has the same random words, so the sum is known.
 class Loader {
  public:
-  Loader(std::size_t chunks, const Placement& placement, kernels::KernelFunction read)
-      : buffer_(chunks * chunk_bytes, placement), chunks_(chunks), read_(read) {}
+  Loader(Buffer buffer, kernels::KernelFunction read)
+      : buffer_(std::move(buffer)), chunks_(buffer_.size() / chunk_bytes), read_(read) {}
 
   void first_touch() {
     auto* words = buffer_.as<std::uint32_t>();
@@ -37,12 +37,11 @@ class Loader {
       std::copy_n(words, count, words + chunk * count);
   }
 
-  /// Starts a chunk every `period` until `stop`.
-  void load(Seconds period, const std::atomic<bool>& stop) {
+  void load(const Pace& pace, int loader, const std::atomic<bool>& stop) {
     const Clock::time_point start = Clock::now();
     double done = 0;
     do {
-      if (Clock::now() - start < done * period) continue;
+      if (Seconds(Clock::now() - start).count() < pace.start_of(loader, done)) continue;
       const char* chunk = buffer_.as<char>() + next_++ % chunks_ * chunk_bytes;
       const auto sum =
           static_cast<std::uint32_t>(read_({.b = chunk, .elements = chunk_bytes / 8}, 1));
@@ -80,10 +79,11 @@ class LoadedLatency : public Workload {
       : team_(load.placement), chain_buffer_(load.chase.shape.bytes(), load.placement) {
     using namespace kernels;
     const int loaders = load.percent > 0 ? team_.size() - 1 : 0;
-    const Placement memory =
-        slice_placement(load.placement, load.chunks * chunk_bytes * team_.size());
-    for (int loader = 0; loader < loaders; ++loader) {
-      loaders_.emplace_back(load.chunks, memory,
+    std::vector<std::size_t> sizes(loaders + 1, load.chunks * chunk_bytes);
+    sizes[0] = 0;  // thread 0 chases
+    std::vector<Buffer> slices = Buffer::slices(sizes, load.placement);
+    for (int thread = 1; thread <= loaders; ++thread) {
+      loaders_.emplace_back(std::move(slices[thread]),
                             kernel_function(Op::read, Type::f64, Stores::regular, load.isa));
     }
     team_.run([&](int thread) {
@@ -95,7 +95,7 @@ class LoadedLatency : public Workload {
     // rate.
     for (int trial = 0; trial < 2; ++trial) chase_under_load(100);
     if (load.percent < 100)
-      period_ = Seconds(static_cast<double>(chunk_bytes * loaders) / (rate() * load.percent / 100));
+      pace_ = {static_cast<double>(chunk_bytes * loaders) / (rate() * load.percent / 100), loaders};
   }
 
   double run(std::int64_t iterations) override { return chase_under_load(iterations); }
@@ -119,7 +119,7 @@ class LoadedLatency : public Workload {
     Seconds seconds{};
     team_.run([&](int thread) {
       if (thread > 0) {
-        if (!loaders_.empty()) loaders_[thread - 1].load(period_, stop);
+        if (!loaders_.empty()) loaders_[thread - 1].load(pace_, thread - 1, stop);
         return;
       }
       chain_->follow(kernels::loads_per_iteration);  // until the queues have filled
@@ -141,7 +141,7 @@ class LoadedLatency : public Workload {
   Buffer chain_buffer_;
   std::optional<kernels::Chain> chain_;
   std::vector<Loader> loaders_;
-  Seconds period_{};
+  Pace pace_;
 };
 
 }  // namespace

@@ -31,6 +31,8 @@ std::vector<std::uint64_t> footprints(const Options& options, const Setup& setup
 
 void add_bandwidth(const Options& options, const Setup& setup, const char* scope,
                    const NamedPlacement& team, Plan& plan) {
+  const Placement placement =
+      team.placement.threads > 1 ? with_one_page_size(team.placement) : team.placement;
   for (const Op op : {Op::read, Op::write, Op::copy}) {
     if (setup.preset == Preset::quick && op != Op::read) continue;
     const OpTraits& kernel = traits_of(op);
@@ -38,7 +40,7 @@ void add_bandwidth(const Options& options, const Setup& setup, const char* scope
       const Keys keys{{"scope", scope}, {"bytes", bytes}};
       plan.cases.push_back(kernels::stream_case(
           CaseName(fmt::format("cache/{}", kernel.name), keys + team.keys),
-          {.op = op, .isa = setup.isa, .array_bytes = bytes / kernel.arrays()}, team.placement));
+          {.op = op, .isa = setup.isa, .array_bytes = bytes / kernel.arrays()}, placement));
     }
   }
 }

@@ -10,6 +10,16 @@
 
 namespace nodebench {
 
+namespace {
+
+/// In a terminal's columns, as fmt counts them when it pads.
+std::size_t width_of(const std::string& text) {
+  const std::string clean = printable(text);
+  return 2 * clean.size() - (fmt::formatted_size("{:<{}}", clean, clean.size()));
+}
+
+}  // namespace
+
 Cell Cell::bare(std::string content) {
   Cell cell;
   cell.text = std::move(content);
@@ -31,7 +41,7 @@ std::string format_table(const Table& table) {
   std::vector<std::size_t> widths(table.alignment.size());
   for (const Cells& row : table.rows) {
     for (std::size_t i = 0; i < row.size(); ++i)
-      widths.at(i) = std::max(widths[i], row[i].text.size());
+      widths.at(i) = std::max(widths[i], width_of(row[i].text));
   }
   std::string text;
   for (const Cells& row : table.rows) {

@@ -1,5 +1,8 @@
 #include "common/task.hpp"
 
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
@@ -29,6 +32,23 @@ std::optional<int> tasks_on_this_host(const char* variable) {
   return environment_number(variable);
 }
 
+/// A command typed into the shell of `srun --pty` or `salloc`. The tasks of a further srun from
+/// there inherit the variable, but have no terminal.
+bool is_interactive() {
+  if (!environment_text("SLURM_PTY_PORT") || environment_number("SLURM_TASK_PID") == getpid())
+    return false;
+  const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+  return terminal >= 0 && close(terminal) == 0;
+}
+
+/// Hydra names a launch in no variable, but gives each task a socket to its one proxy on the host.
+int proxy_pid() {
+  ucred proxy{};
+  socklen_t size = sizeof proxy;
+  getsockopt(environment_number("PMI_FD").value_or(-1), SOL_SOCKET, SO_PEERCRED, &proxy, &size);
+  return proxy.pid;
+}
+
 }  // namespace
 
 Task current_task() {
@@ -51,11 +71,37 @@ Task current_task() {
   }};
   for (const Variables& names : launchers) {
     if (!environment_number(names.marker)) continue;
+    if (std::string_view(names.launcher) == "srun" && is_interactive()) break;
     const int count = std::max(1, environment_number(names.count).value_or(1));
     return {names.launcher, environment_number(names.index).value_or(0), count,
             std::max(1, tasks_on_this_host(names.on_this_host).value_or(count))};
   }
   return {};
+}
+
+std::string Neighbourhood::as_variable() const {
+  return fmt::format("NODEBENCH_TASK={} {} {}", index, count, launch);
+}
+
+std::optional<Neighbourhood> current_neighbourhood() {
+  if (const auto words = split(environment_text("NODEBENCH_TASK").value_or(""), " ");
+      words.size() == 3) {
+    return Neighbourhood{leading_number(words[0]).value_or(0), leading_number(words[1]).value_or(1),
+                         words[2]};
+  }
+  const int count = current_task().on_this_host;
+  std::optional<int> index;
+  for (const char* name :
+       {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PMI_LOCAL_RANK", "SLURM_LOCALID"}) {
+    if (!index) index = environment_number(name);
+  }
+  if (count == 1 || !index) return {};
+  std::string launch = fmt::format("{} {} {}", host_name(), getuid(), proxy_pid());
+  for (const char* name : {"PMIX_NAMESPACE", "PMI_PORT", "PALS_APID", "SLURM_JOB_ID",
+                           "SLURM_STEP_ID", "SLURMD_NODENAME"}) {
+    launch += ' ' + environment_text(name).value_or("");
+  }
+  return Neighbourhood{*index, count, fmt::format("{:x}", std::hash<std::string>()(launch))};
 }
 
 std::string host_name() {

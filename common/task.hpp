@@ -15,6 +15,19 @@ struct Task {
 
 Task current_task();
 
+/// How the tasks of one launch on one host find each other.
+struct Neighbourhood {
+  int index = 0;
+  int count = 1;
+  std::string launch;  ///< the same for all of them, and for no others
+
+  /// NAME=VALUE, with which a child takes its parent's place among them.
+  std::string as_variable() const;
+};
+
+/// Nothing for a task that has its host to itself, or whose launcher does not number them.
+std::optional<Neighbourhood> current_neighbourhood();
+
 std::string host_name();
 
 std::optional<std::string> environment_text(const char* name);

@@ -1,3 +1,5 @@
+#include <cstdlib>
+#include <new>
 #include "common/error.hpp"
 #include "driver/subcommands.hpp"
 
@@ -32,5 +34,10 @@ int dispatch(int argc, const char* const* argv) {
 }  // namespace nodebench::driver
 
 int main(int argc, char** argv) {
+  // The JSON library allocates in its destructors, so std::bad_alloc would end in an abort.
+  std::set_new_handler([] {
+    nodebench::say("nodebench: error: out of memory; raise `ulimit -v`, or give it fewer files\n");
+    std::_Exit(2);
+  });
   return nodebench::run_main("nodebench", [&] { return nodebench::driver::dispatch(argc, argv); });
 }

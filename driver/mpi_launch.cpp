@@ -3,11 +3,45 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "common/signals.hpp"
+#include "common/task.hpp"
+#include "common/text.hpp"
+#include "driver/scratch.hpp"
 
 namespace nodebench::driver {
 namespace {
+
+std::string mpiexec() { return environment_text("NODEBENCH_MPIEXEC").value_or(NODEBENCH_MPIEXEC); }
+
+/// What a short command printed, and whether it succeeded.
+std::pair<std::string, bool> try_out(Process process) {
+  process.patience = std::chrono::minutes(1);
+  Outcome outcome;
+  std::string words;
+  {
+    const Scratch scratch;
+    outcome = run_process(scratch.around(process));
+    words = last_words(scratch / (outcome.status == 0 ? "stdout" : "stderr"));
+  }
+  if (outcome.interruption != 0) die_by(outcome.interruption);
+  return {words, outcome.status == 0};
+}
+
+/// On this host, with no ssh or srun, and unbound: the ranks divide our CPU mask themselves.
+Names launcher_words(int ranks) {
+  static const std::string version = try_out({.command = {mpiexec(), "--version"}}).first;
+  const auto is = [](const char* name) { return version.find(name) != std::string::npos; };
+  const std::string count = std::to_string(ranks);
+  if (is("Intel"))
+    return {mpiexec(), "-bootstrap", "fork", "-n", count, "-env", "I_MPI_PIN", "off"};
+  if (is("HYDRA"))
+    return {mpiexec(), "-launcher", "fork", "-hosts", "localhost", "-n", count, "-bind-to", "none"};
+  return {mpiexec(), "-host", "localhost:" + count, "-n", count, "--bind-to", "none"};
+}
 
 /// The ranks spread evenly, so two for each L3 or NUMA node give a pair at every distance. That is
 /// all that the quick preset needs, and hundreds of ranks take seconds to start.
@@ -15,42 +49,55 @@ int ranks_for(Preset preset, const Json& node) {
   const int cores = node.at("placements").back().at("threads");
   if (preset != Preset::quick) return cores;
   const Json& machine = node.at("machine");
-  const Json& caches = machine.at("caches");
-  const int last_caches = caches.empty() ? 1 : caches.back().at("count").get<int>();
-  const auto nodes = static_cast<int>(machine.at("numa_nodes").size());
-  return std::min(cores, 2 * std::max(last_caches, nodes));
+  return std::min(
+      cores, 2 * std::max(count_l3(machine), static_cast<int>(machine.at("numa_nodes").size())));
 }
 
 std::optional<Reason> obstacle(const Json& node, const std::string& program, int ranks) {
-  const std::string mpiexec = NODEBENCH_MPIEXEC;
-  if (const Json& launcher = node.at("launch").at("launcher"); launcher.is_string()) {
-    return Reason{"no_launcher",
-                  fmt::format("{0} started this run, and launchers do not nest; run `{0} -n N {1}`",
-                              launcher.get<std::string>(), program)};
-  }
-  if (mpiexec.ends_with("srun"))
-    return Reason{"no_launcher",
-                  fmt::format("this MPI starts only by srun; run `srun -n N {}`", program)};
-  if (access(mpiexec.c_str(), X_OK) != 0) {
-    return Reason{
-        "no_launcher",
-        fmt::format(
-            "the launcher of the MPI that it was built with is missing; run `mpirun -n N {}`",
-            program)};
+  const auto no_launcher = [&](std::string_view cause, std::string_view launcher) {
+    return Reason{"no_launcher", fmt::format("{}; run `{} -n N {}`", cause, launcher, program)};
+  };
+  if (mpiexec().ends_with("srun")) return no_launcher("this MPI starts only by srun", "srun");
+  if (access(mpiexec().c_str(), X_OK) != 0) {
+    return no_launcher("the launcher of the MPI that it was built with is missing", "mpirun");
   }
   if (ranks < 2) return Reason{"too_few_cpus", "it needs two cores, and this run has one thread"};
-  return {};
+  const Json& launch = node.at("launch");
+  if (!launch.at("launcher").is_string()) return {};
+
+  // Not every MPI starts inside another launcher's task, and that is no fault of the node.
+  const std::string outer = launch.at("launcher");
+  if (launch.contains("shares_mask"))
+    return no_launcher("the tasks of this run are not bound", outer);
+  Process probe = mpi_launcher(2);
+  probe.command.insert(probe.command.end(),
+                       {program_path(program), "--max=1", "--benchmark_list_tests"});
+  const auto [words, started] = try_out(probe);
+  if (started) return {};
+  return no_launcher(
+      fmt::format("MPI does not start inside a task of {} ({:.200})", outer, printable(words)),
+      outer);
 }
 
 }  // namespace
 
-/// Open MPI and MPICH's Hydra take the same words. The ranks divide our CPU mask themselves.
+int count_l3(const Json& machine) {
+  const Json& caches = machine.at("caches");
+  return caches.empty() || caches.back().at("level") < 3 ? machine.at("packages")
+                                                         : caches.back().at("count");
+}
+
 Process mpi_launcher(int ranks) {
-  return {.command = {NODEBENCH_MPIEXEC, "-host", fmt::format("localhost:{}", ranks), "-n",
-                      std::to_string(ranks), "--bind-to", "none"},
-          .variables = {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"},
-          // Seeing a Slurm job, a launcher would go by its nodes and its count of tasks instead.
-          .hidden = {"SLURM_JOBID=", "SLURM_NODELIST="}};
+  return {
+      .command = launcher_words(ranks),
+      .variables = {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"},
+      // Seeing a batch job or an outer launcher, it would go by their hosts and tasks.
+      .hidden = split("SLURM_JOBID= SLURM_JOB_ID= SLURM_NODELIST= SLURM_JOB_NODELIST= SLURM_STEP "
+                      "HYDRA_BOOTSTRAP HYDRA_LAUNCHER HYDRA_HOST_FILE= I_MPI_HYDRA_BOOTSTRAP "
+                      "I_MPI_HYDRA_HOST_FILE= I_MPI_PMI PBS_NODEFILE= LSB_MCPU_HOSTS= "
+                      "OMPI_UNIVERSE_SIZE= OMPI_APP_CTX OMPI_MCA_ess OMPI_MCA_orte_ OMPI_MCA_pmix= "
+                      "PMIX_SERVER_ PMIX_DSTORE_ PMIX_GDS_MODULE= PMIX_SECURITY_MODE= PMIX_ID=",
+                      " ")};
 }
 
 void use_mpi(Invocation& invocation, Preset preset, const Json& node) {

@@ -4,8 +4,11 @@
 namespace nodebench::driver {
 
 /// Has a suite start on this node alone, under the launcher of the MPI that it was built with. It
-/// is skipped if a launcher started us, if that launcher is missing, or with only one core.
+/// is skipped if that launcher is missing or cannot start inside our task, or with only one core.
 void use_mpi(Invocation& invocation, Preset preset, const Json& node);
+
+/// Of context.nodebench.machine; one a socket where the firmware tells of none.
+int count_l3(const Json& machine);
 
 /// What starts so many ranks on this host, of the program whose words are appended.
 Process mpi_launcher(int ranks);

@@ -9,6 +9,7 @@
 #include "common/error.hpp"
 #include "common/table.hpp"
 #include "common/units.hpp"
+#include "driver/mpi_launch.hpp"
 #include "driver/round.hpp"
 #include "results/result_file.hpp"
 
@@ -21,10 +22,9 @@ constexpr double seconds_to_start_a_rank = 0.03;
 
 /// At how many distances two cores can be: in one L3, NUMA node or socket, or on two sockets.
 int distances_in(const Json& machine) {
-  const Json& caches = machine.at("caches");
-  const std::array<int, 5> counts{
-      machine.at("cores"), caches.empty() ? 1 : caches.back().at("count").get<int>(),
-      static_cast<int>(machine.at("numa_nodes").size()), machine.at("packages"), 1};
+  const std::array<int, 5> counts{machine.at("cores"), count_l3(machine),
+                                  static_cast<int>(machine.at("numa_nodes").size()),
+                                  machine.at("packages"), 1};
   int distances = 0;
   for (std::size_t i = 0; i + 1 < counts.size(); ++i)
     distances += counts[i] > counts[i + 1] ? 1 : 0;

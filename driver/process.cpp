@@ -12,6 +12,7 @@
 #include <chrono>
 #include <cstring>
 #include <stdexcept>
+#include <utility>
 
 #include "common/error.hpp"
 #include "common/signals.hpp"
@@ -102,12 +103,20 @@ Outcome run_process(const Process& process, const std::function<void()>& tick) {
   const pid_t child = start(process);
   Outcome outcome;
   int status = 0;
+  std::uintmax_t said = 0;
+  int silent_seconds = 0;  // counted in ticks, since a suspended job is not stuck
   while (waitpid(child, &status, WNOHANG) == 0) {
     constexpr timespec interval{.tv_sec = 10};
     const int signal = sigtimedwait(&awaited, nullptr, &interval);
-    if (signal < 0 && errno == EAGAIN && tick) tick();
-    if (signal < 0 || signal == SIGCHLD) continue;
-    outcome.interruption = signal;
+    if (signal < 0 && errno == EAGAIN) {
+      if (tick) tick();
+      std::error_code ignored;
+      const std::uintmax_t size = std::filesystem::file_size(process.errors, ignored);
+      silent_seconds = std::exchange(said, size) == size ? silent_seconds + 10 : 0;
+      outcome.was_stuck = silent_seconds >= process.patience.count();
+    }
+    if (!outcome.was_stuck && (signal < 0 || signal == SIGCHLD)) continue;
+    outcome.interruption = std::max(signal, 0);
     stop(child, status);
     break;
   }
@@ -116,6 +125,7 @@ Outcome run_process(const Process& process, const std::function<void()>& tick) {
 }
 
 std::string status_text(const Outcome& outcome) {
+  if (outcome.was_stuck) return "our signal, since it was stuck";
   const int signal = outcome.status - 128;
   if (signal <= 0 || signal >= NSIG) return fmt::format("status {}", outcome.status);
   return fmt::format("status {} ({})", outcome.status, strsignal(signal));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -16,11 +17,14 @@ struct Process {
   std::filesystem::path errors{};  ///< gets its stderr
   /// Hides from it that a launcher started us, so that it is no task of ours and starts no MPI.
   bool alone = true;
+  /// It is stopped once it has written nothing to stderr for so long. A suite does at each case.
+  std::chrono::seconds patience = std::chrono::hours(1);
 };
 
 struct Outcome {
   int status = 0;        ///< as a shell gives it: 128 + the signal that ended it
   int interruption = 0;  ///< one of the `stop_signals`, if we got one meanwhile and passed it on
+  bool was_stuck = false;
 };
 
 /// "status 3", or "status 139 (Segmentation fault)".

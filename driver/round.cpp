@@ -43,8 +43,12 @@ std::vector<Invocation> chosen_suites(const Names& wanted) {
 std::string last_words(const std::filesystem::path& errors) {
   std::ostringstream stream;
   stream << std::ifstream(errors).rdbuf();
-  const std::string text = stream.str();
+  std::string text = stream.str();
   constexpr std::string_view mark = ": error: ";
+  // A suite's lines of progress start with a bracket.
+  for (std::size_t end = 0; text.starts_with('[') && std::isdigit(text[1]) != 0 &&
+                            (end = text.find('\n')) != std::string::npos;)
+    text.erase(0, end + 1);
   const std::size_t error = text.find(mark);
   return fmt::format("{:.1000}",
                      trim(text.substr(error == std::string::npos ? 0 : error + mark.size())));

@@ -75,7 +75,7 @@ class Run {
     for (int round = 1; round <= rounds; ++round) {
       for (Invocation& invocation : plan_) {
         if (invocation.skip || outcome_.interruption != 0) continue;
-        show_progress(fmt::format("round {}/{}: {}", round, rounds, invocation.suite->program));
+
         run_suite(invocation, round);
         if (!merged_.rows.empty() || outcome_.status != 0) checkpoint(merged_);
       }
@@ -117,9 +117,15 @@ class Run {
 
   void run_suite(Invocation& invocation, int round) {
     const fs::path result = scratch_ / "result.json";
+    const std::string progress =
+        fmt::format("round {}/{}: {}", round, options_.round_count(), invocation.suite->program);
+    show_progress(progress);
     fs::remove(result);
-    const Process process = process_of(invocation, {Scratch::output_flag(result)});
+    Process process = process_of(invocation, {Scratch::output_flag(result)});
+    if (const auto place = current_neighbourhood(); place && invocation.ranks == 0)
+      process.variables.push_back(place->as_variable());
     const Outcome outcome = run_process(scratch_.around(process), [&] {
+      show_progress(progress);
       if (!fs::exists(result)) return;
       Merged so_far = merged_;
       merge_result(read_result(result), round, so_far.context, so_far.rows);

@@ -4,7 +4,6 @@
 set -eu
 : "${OUT:=gpu-cpu-$SLURM_JOB_ID}" "${MIN:=128}" "${MAX:=4096}" "${GPUS:=$SLURM_GPUS_ON_NODE}"
 : "${CORES:=$(($(sinfo -hn "$SLURMD_NODENAME" -o '%X*%Y')))}"
-export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
 read -ra flags <<<"--min $MIN --max $MAX ${FLAGS:-}"
 mkdir -p "$OUT"
 

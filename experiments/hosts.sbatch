@@ -4,7 +4,6 @@
 #SBATCH --job-name=hosts --nodes=16 --exclusive --mem=0 --time=0:30:00
 set -eu
 : "${OUT:=hosts-$SLURM_JOB_ID}" "${MAX:=4MiB}" "${NEAR:=1}" "${FAR:=$((SLURM_JOB_NUM_NODES - 1))}"
-export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
 read -ra flags <<<"${FLAGS:-}"
 mkdir -p "$OUT"
 

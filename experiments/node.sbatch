@@ -1,6 +1,6 @@
 #!/bin/bash
 # Characterise one node.
-#SBATCH --job-name=node --nodes=1 --exclusive --mem=0 --time=1:00:00
+#SBATCH --job-name=node --nodes=1 --exclusive --mem=0 --time=4:00:00
 set -eu
 : "${OUT:=node-$SLURM_JOB_ID}" "${PRESET:=standard}"
 read -ra flags <<<"${FLAGS:-}"

@@ -4,7 +4,6 @@
 set -eu
 : "${OUT:=ranks-threads-$SLURM_JOB_ID}" "${SIZE:=576}"
 : "${CORES:=$(($(sinfo -hn "$SLURMD_NODENAME" -o '%X*%Y')))}" # of a node
-export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
 read -ra flags <<<"${FLAGS:-}"
 [[ ${FLAGS:-} == *--layout* ]] || flags+=(--layout "ifirst,kfirst") # or a GPU would join
 mkdir -p "$OUT"

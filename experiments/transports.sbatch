@@ -1,10 +1,9 @@
 #!/bin/bash
-# MPI's transports against each other, within a node and between two. The settings are Open MPI's;
-# for MPICH and its kin, set FI_PROVIDER or UCX_TLS instead.
+# MPI's transports against each other, within a node and between two. It takes those that the
+# loaded Open MPI has; for MPICH and its kin, set FI_PROVIDER or UCX_TLS instead.
 #SBATCH --job-name=transports --nodes=2 --exclusive --mem=0 --time=0:30:00
 set -eu
-: "${OUT:=transports-$SLURM_JOB_ID}" "${MAX:=4MiB}" "${TRANSPORTS:=default ucx ofi ob1 tcp}"
-export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
+: "${OUT:=transports-$SLURM_JOB_ID}" "${MAX:=4MiB}"
 read -ra flags <<<"${FLAGS:-}"
 mkdir -p "$OUT"
 
@@ -13,8 +12,17 @@ declare -A settings=(
   [ucx]="OMPI_MCA_pml=ucx"
   [ofi]="OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi"
   [ob1]="OMPI_MCA_pml=ob1"
+  [btl-ofi]="OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,ofi"
+  [btl-uct]="OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,uct"
   [tcp]="OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp"
 )
+if [ -z "${TRANSPORTS:-}" ]; then
+  TRANSPORTS=default
+  components=$(ompi_info --parsable 2>/dev/null) || true
+  for pair in ucx=pml:ucx ofi=mtl:ofi ob1=pml:ob1 btl-ofi=btl:ofi btl-uct=btl:uct tcp=btl:tcp; do
+    [[ $components != *"mca:${pair#*=}:"* ]] || TRANSPORTS+=" ${pair%=*}"
+  done
+fi
 
 results=()
 for transport in $TRANSPORTS; do

@@ -98,7 +98,8 @@ class Chaser : public Workload {
       findings.warnings.push_back(
           {"gpu_chain_in_cache",
            "a chain through host or peer memory is under twice the GPU's L2, so its latency may "
-           "be a cache's and not the link's; raise --max and --size"});
+           "be a cache's and not the link's; raise --max, and for gpu/c2c --size, to four times "
+           "the L2"});
     }
     return findings;
   }

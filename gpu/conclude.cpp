@@ -86,6 +86,10 @@ void add_parts(Matrices& matrices, const Figure& figure) {
 std::string format_hardware(const std::vector<cuda::Device>& devices) {
   std::string text = "\n";
   for (const cuda::Device& device : devices) {
+    if (!device.failure.empty()) {
+      text += device.failure + '\n';
+      continue;
+    }
     text += fmt::format("GPU {}: {}, {} at {} GB/s peak, {} of L2\n  to the host: {}\n",
                         device.index, device.name, format_bytes(device.memory_bytes),
                         format_number(device.peak_bytes_per_second() / 1e9),

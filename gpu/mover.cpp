@@ -29,6 +29,8 @@ class Copier : public Mover {
 
   const cuda::Stream& stream() const override { return stream_; }
 
+  void forget() override { to_.write_payload(~seed_); }
+
   void move() override {
     if (engine_ == Engine::copy) {
       stream_.copy(to_.as<void>(), from_.as<void>(), to_.size());

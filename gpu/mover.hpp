@@ -40,6 +40,8 @@ class Mover {
   virtual const cuda::Stream& stream() const = 0;
   /// Makes ready for the next move, where the last one must be undone first.
   virtual void rewind() {}
+  /// Undoes the warm-up, so that only what a timed move delivers can pass.
+  virtual void forget() {}
   /// Queues one move, or does it.
   virtual void move() = 0;
   /// Throws unless the payload arrived.

@@ -29,7 +29,8 @@ Site site_of(const Cell& cell, const cuda::Device& device, const Planner& planne
   const int node = cell.owner == Processor::gpu ? *device.memory_node : host_node;
   try {
     return {MemoryKind::pageable, device.index,
-            planner.near(device, planner.setup.teams.back().placement.threads, node)};
+            with_one_page_size(
+                planner.near(device, planner.setup.teams.back().placement.threads, node))};
   } catch (const std::runtime_error&) {
     throw Failure("binding_denied",
                   fmt::format("this process may not bind memory to NUMA node {}", node));
@@ -85,7 +86,7 @@ void add_cell(Planner& planner, const cuda::Device& device, const Cell& cell) {
     return;
   }
   const Placement one_core =
-      skip ? thread : planner.near(device, 1, *site.host.memory_nodes.begin());
+      skip ? thread : with_one_page_size(planner.near(device, 1, site.host.memory.nodes.front()));
   add(kernels::latency_case(own, bytes, planner.setup.topology, one_core), {});
 }
 

@@ -71,7 +71,7 @@ void add_route(Planner& planner, const Route& route) {
   Traffic traffic{.bytes = route.bytes};
   std::optional<double> peak = 0;
   for (const cuda::Device& device : route.devices) {
-    const Site host{route.method.memory, device.index, planner.near(device, 1, route.node)};
+    const Site host = planner.host_site(route.method.memory, device, route.node);
     const Site gpu{.device = device.index};
     const auto link = cuda::host_link(device).peak_bytes_per_second;
     const std::string prefix = route.devices.size() > 1 ? fmt::format("gpu{}_", device.index) : "";
@@ -129,8 +129,9 @@ void plan_host_link(Planner& planner) {
       }
     }
     const Placement thread = planner.near(device);
-    const Latency latency{one_size, {MemoryKind::pinned, device.index, thread}, device};
-    const CaseName name("gpu/host_latency", {{"bytes", one_size}, {"device", device.index}});
+    const Latency latency{planner.chain_bytes(device),
+                          planner.host_site(MemoryKind::pinned, device), device};
+    const CaseName name("gpu/host_latency", {{"bytes", latency.bytes}, {"device", device.index}});
     planner.add(latency_case(name.with(planner.setup.one_core.keys), latency, thread), {device});
     if (planner.options.numa_matrix) add_numa_matrix(planner, device);
   }

@@ -47,7 +47,7 @@ class Pair {
   void add_latency(const PeerMethod& method, bool write) const {
     const bool chase = method.engine == Engine::kernel;
     if (chase && write) return;  // nothing waits for a store
-    const std::uint64_t bytes = chase ? planner_.one_size() : 16;
+    const std::uint64_t bytes = chase ? planner_.chain_bytes(device_) : 16;
     const CaseName name(write ? "gpu/peer_latency/write" : "gpu/peer_latency/read",
                         method.keys() + Keys{{"bytes", bytes}});
     Case c =

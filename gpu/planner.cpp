@@ -55,14 +55,22 @@ IdSet allowed_cpus(const Setup& setup) {
   return setup.placement_options.cpus.value_or(setup.launch.cpus);
 }
 
-void warn_of_conditions(const cuda::Device& device, Plan& plan) {
-  const auto lanes = device.nvml.pcie_lanes();
-  const auto max_lanes = device.nvml.pcie_max_lanes();
-  if (!device.coherent && lanes && lanes < max_lanes) {
+void warn_of_conditions(const cuda::Device& device, const std::vector<cuda::Device>& all,
+                        Plan& plan) {
+  if (const cuda::Link link = cuda::host_link(device); link.is_degraded) {
     plan.warnings.push_back(
         {"gpu_link_narrow",
-         fmt::format("GPU {} uses {} of its {} PCIe lanes, which slows transfers; check its slot",
-                     device.index, *lanes, *max_lanes)});
+         fmt::format(
+             "GPU {} has {}, which slows transfers; check its slot and the firmware's settings",
+             device.index, link.name)});
+  }
+  for (const cuda::Device& peer : all) {
+    if (peer.index <= device.index || !peer.failure.empty() || !device.failure.empty()) continue;
+    const cuda::Link link = cuda::peer_link(device, peer);
+    if (!link.is_degraded || !link.name.starts_with("NVLink")) continue;
+    plan.warnings.push_back(
+        {"gpu_nvlink_down", fmt::format("GPUs {} and {} have {}; see `nvidia-smi nvlink --status`",
+                                        device.index, peer.index, link.name)});
   }
   if (device.nvml.mig() == true) {
     plan.warnings.push_back(
@@ -143,6 +151,11 @@ std::uint64_t Planner::one_size() const {
   return round_up(std::clamp(256 * mib, options.smallest(), options.largest()), access_bytes);
 }
 
+std::uint64_t Planner::chain_bytes(const cuda::Device& device) const {
+  const std::uint64_t past_l2 = std::bit_ceil(2 * device.l2_bytes + 1);
+  return std::max(one_size(), round_up(std::min(past_l2, options.largest()), access_bytes));
+}
+
 std::uint64_t Planner::array_bytes(const cuda::Device& device) const {
   return round_up(options.size.value_or(std::min(gib, device.memory_bytes / 8)), access_bytes);
 }
@@ -162,6 +175,17 @@ Placement Planner::near(const cuda::Device& device, std::optional<int> threads,
   if (threads) wanted.threads = std::min(*threads, setup.topology.count_cores(*wanted.cpus));
   if (node) wanted.memory = {MemoryPolicy::Kind::bind, {*node}};
   return place(setup.topology, setup.launch, wanted);
+}
+
+Site Planner::host_site(MemoryKind kind, const cuda::Device& device,
+                        std::optional<int> node) const {
+  Placement host = near(device, 1, node);
+  if (host.memory.kind == MemoryPolicy::Kind::local && setup.launch.can_bind_memory &&
+      !host.memory_nodes.empty()) {
+    host.memory = {MemoryPolicy::Kind::bind, host.memory_nodes};
+    host.bind_memory = true;
+  }
+  return {kind, device.index, host};
 }
 
 void Planner::add(Case c, const std::vector<cuda::Device>& used, std::optional<double> peak) {
@@ -201,11 +225,18 @@ Plan plan(const Options& asked, const Setup& setup) {
   if (gpus.devices.empty() && setup.only_names) {
     return {.cases = cases_without_gpu(options, setup)};
   }
+  if (gpus.is_broken)
+    return {.cases = {doomed({CaseName("gpu/all")}, {"gpu_failed", gpus.why_none})},
+            .filterable = false};
   if (gpus.devices.empty()) return plan_without_gpu(gpus.why_none);
-  const std::vector<cuda::Device> devices = chosen_devices(gpus.devices, options);
+  std::vector<cuda::Device> devices = chosen_devices(gpus.devices, options);
+  // The first gets the sweeps.
+  std::ranges::stable_partition(devices,
+                                [](const cuda::Device& device) { return device.failure.empty(); });
   Planner planner{options, setup, devices, usable_memory(devices)};
   Plan& plan = add_cases(planner);
-  for (const cuda::Device& device : planner.devices) warn_of_conditions(device, plan);
+  for (const cuda::Device& device : planner.devices)
+    warn_of_conditions(device, planner.devices, plan);
   plan.describe = [gpus](Json& context) { cuda::describe(gpus, context); };
   plan.conclude = [hardware = format_hardware(planner.devices)](const std::vector<Figure>& figures,
                                                                 Json& /*context*/) {

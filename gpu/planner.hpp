@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpu/options.hpp"
+#include "gpu/site.hpp"
 #include "harness/cuda/device.hpp"
 #include "harness/suite.hpp"
 
@@ -25,6 +26,8 @@ struct Planner {
   std::vector<std::uint64_t> transfer_sizes() const;
   /// For the cases that are not swept: 256 MiB, or the nearest size that the sweeps allow.
   std::uint64_t one_size() const;
+  /// Of a chain through memory across a link: as that, or more where the GPU's L2 would hold it.
+  std::uint64_t chain_bytes(const cuda::Device& device) const;
   /// Of each array of a STREAM-style kernel.
   std::uint64_t array_bytes(const cuda::Device& device) const;
   /// What --type and --size add to the name of such a kernel.
@@ -34,6 +37,11 @@ struct Planner {
   /// their memory is bound to it, and this throws if it cannot be.
   Placement near(const cuda::Device& device, std::optional<int> threads = 1,
                  std::optional<int> node = {}) const;
+
+  /// Host memory on `node` or the nearest. It is bound there, so that a coherent GPU cannot draw
+  /// the
+  /// pages to itself unnoticed.
+  Site host_site(MemoryKind kind, const cuda::Device& device, std::optional<int> node = {}) const;
 
   /// Adds a case that uses these GPUs, and skips it if they are too small. With `peak`, in bytes
   /// or else flops a second, it gets the counter `peak_share`.

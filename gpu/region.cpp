@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <utility>
 
 #include "common/error.hpp"
@@ -40,14 +41,30 @@ void touch(const Buffer& buffer, const Placement& placement) {
   });
 }
 
+/// cudaHostAlloc follows the CPUs and the memory policy of the thread that calls it.
+cuda::Memory allocate_pinned(const Site& site, std::uint64_t bytes) {
+  const auto allocate = [&] {
+    const Placement& host = site.host;
+    static_cast<void>(host.binder.bind_thread(host.cpus));  // the pages' place is checked later
+    if (host.bind_memory) static_cast<void>(host.binder.bind_thread_memory(host.memory));
+    cuda::use_device(site.device);
+    cuda::Memory memory = cuda::Memory::pinned(bytes);
+    std::memset(memory.as<void>(), 0, bytes);
+    return memory;
+  };
+  return std::async(std::launch::async, allocate).get();
+}
+
 }  // namespace
 
 Region::Region(Site site, std::uint64_t bytes)
     : site_(std::move(site)), bytes_(bytes), tally_(site_.device) {
-  if (site_.on_host()) touch(buffer_.emplace(bytes, site_.host, site_.host.threads), site_.host);
-  if (site_.kind == MemoryKind::pinned) {
-    // Our own pages rather than cudaHostAlloc's, so that they obey --mem and --pages.
-    memory_ = cuda::Memory::registered(as<void>(), bytes);
+  if (site_.kind == MemoryKind::pinned && site_.host.pages == Pages::automatic) {
+    buffer_ = Buffer::view(memory_.emplace(allocate_pinned(site_, bytes)).as<void>(), bytes);
+  } else if (site_.on_host()) {
+    touch(buffer_.emplace(bytes, with_one_page_size(site_.host)), site_.host);
+    // Only our own pages can obey --pages.
+    if (site_.kind == MemoryKind::pinned) memory_ = cuda::Memory::registered(as<void>(), bytes);
   } else if (site_.kind == MemoryKind::device) {
     memory_ = cuda::Memory::on_device(site_.device, bytes);
     // It may still hold the right answer of the case before.

@@ -51,6 +51,8 @@ class Streamer : public Workload {
     }
     launch();
     runner_.stream().wait();
+    // So that only what a timed pass stores can pass.
+    if (traits.stores > 0) regions_.back().write_payload(0);
   }
 
   double run(std::int64_t iterations) override {

@@ -4,6 +4,7 @@
 #include <list>
 #include <utility>
 
+#include "common/units.hpp"
 #include "gpu/peer_access.hpp"
 #include "harness/cuda/timer.hpp"
 #include "topo/team.hpp"
@@ -28,8 +29,14 @@ class Transfers : public Workload {
     if (first.needs_host()) {
       time_on_host(1);
     } else {
-      timer_.emplace(streams).warm_up([&](std::size_t m) { movers_[m]->move(); });
+      // Without peer access the driver stages a copy through the host, piece by piece.
+      const bool is_staged = first.from.device != first.to.device && !traffic_.peer_access;
+      timer_.emplace(streams, is_staged ? 8 : 1).warm_up([&](std::size_t m) {
+        movers_[m]->move();
+      });
+      if (is_staged && traffic_.bytes > mib) timer_->drop_gate();
     }
+    for (const auto& mover : movers_) mover->forget();
   }
 
   double run(std::int64_t iterations) override {

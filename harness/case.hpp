@@ -63,4 +63,12 @@ struct Case {
   std::function<std::unique_ptr<Workload>()> make_workload{};
 };
 
+/// The case fails at once, for a fault that planning has found.
+inline Case doomed(Case c, const Reason& fault) {
+  c.make_workload = [fault]() -> std::unique_ptr<Workload> {
+    throw Failure(fault.code, fault.message);
+  };
+  return c;
+}
+
 }  // namespace nodebench

@@ -27,10 +27,16 @@ std::map<int, double> rightful_shares(const Placement& placement, std::optional<
 
 void inspect_nodes(const Placement& placement, const std::vector<OwnedBuffer>& buffers,
                    Findings& findings) {
+  if (placement.memory_nodes.empty()) return;
   double placed = 0;
+  double straddling = 0;
   double total = 0;
   for (const auto& [buffer, thread] : buffers) {
     std::map<int, double> rightful = rightful_shares(placement, thread);
+    // A huge page that the parts of two nodes share can lie on only one of them.
+    if (!thread && buffer->pages() == Pages::huge) {
+      straddling += static_cast<double>((rightful.size() - 1) * placement.huge_page_bytes);
+    }
     for (const auto& [node, share] : node_shares(*buffer)) {
       if (placement.memory.kind == MemoryPolicy::Kind::bind && !rightful.contains(node)) {
         throw Failure("wrong_placement",
@@ -46,7 +52,7 @@ void inspect_nodes(const Placement& placement, const std::vector<OwnedBuffer>& b
   if (total == 0) return;
   for (auto& [key, bytes] : findings.counters) bytes /= total;
   findings.counters["placed_page_share"] = placed / total;
-  if (placed / total < 0.9) {
+  if ((placed + straddling) / total < 0.9) {
     findings.warnings.push_back(
         {"misplaced_pages",
          "pages landed away from the NUMA nodes meant for them (see placed_page_share), which "
@@ -60,11 +66,11 @@ void inspect_page_size(const Placement& placement, const std::vector<OwnedBuffer
   std::vector<const Buffer*> wanting;
   for (const OwnedBuffer& owned : buffers) {
     all.push_back(owned.buffer);
-    if (owned.buffer->wants_huge_pages()) wanting.push_back(owned.buffer);
+    if (owned.buffer->pages() == Pages::huge) wanting.push_back(owned.buffer);
   }
   const double share = huge_page_share(all);
   findings.counters["huge_page_share"] = share;
-  if (placement.huge_page_bytes == 0 && placement.pages != Pages::small) {
+  if (placement.huge_page_bytes == 0 && placement.pages != Pages::small && share == 0) {
     findings.warnings.push_back(
         {"small_pages",
          "transparent huge pages are off, so large footprints pay for page walks; "

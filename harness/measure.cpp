@@ -49,12 +49,14 @@ struct Runs {
   Workload& workload;
   Effort effort;
   World& world;
-  Counters counters{};                     ///< of the latest
-  std::vector<std::string> start_times{};  ///< of each
+  World* tasks;
+  Counters counters{};                                    ///< of the latest
+  std::vector<std::pair<std::string, double>> history{};  ///< the start and our own seconds of each
 
-  /// Every rank returns the same time, so that all make the same number of runs.
+  /// Every rank and task returns the same time, so that all make the same number of runs.
   double run(std::int64_t iterations) {
-    start_times.push_back(now_in_utc());
+    if (tasks) tasks->max(0);
+    const std::string start = now_in_utc();
     double seconds = 0;
     world.together([&] {
       seconds = workload.run(iterations);
@@ -65,7 +67,8 @@ struct Runs {
     if (effort.verbosity >= 2 && world.rank() == 0) {
       say(fmt::format("-- LOG(2): Ran {} for {} in {:g} s\n", c.name, iterations, seconds));
     }
-    return seconds;
+    history.emplace_back(start, seconds);
+    return tasks ? tasks->max(seconds) : seconds;
   }
 
   /// The library's own warm-up would leave out the cases that have fixed iterations.
@@ -114,10 +117,20 @@ struct Runs {
     benchmark::RunSpecifiedBenchmarks(&collector, "case");
     benchmark::ClearRegisteredBenchmarks();
     if (failure) std::rethrow_exception(failure);
-    // The runs before these only looked for the count of iterations.
-    auto start = start_times.end() - std::ssize(collector.rows);
-    for (Row& row : collector.rows) row.start_time = *start++;
     return collector.rows;
+  }
+
+  std::vector<Row> measure() {
+    warm_up();
+    std::vector<Row> rows = repeat();
+    for (int again = 0; again < 2 && were_too_short(rows); ++again) rows = repeat();
+    // The runs before these only looked for the count of iterations.
+    auto own = history.end() - std::ssize(rows);
+    for (Row& row : rows) {
+      row.start_time = own->first;
+      row.seconds = own++->second / static_cast<double>(row.iterations);
+    }
+    return rows;
   }
 };
 
@@ -161,16 +174,14 @@ Effort Effort::on(const Case& c) const {
   return own;
 }
 
-Measurement measure(const Case& c, const Effort& effort, World& world) {
+namespace {
+
+Measurement measure_once(const Case& c, const Effort& effort, World& world, World* tasks) {
   const std::string start_time = now_in_utc();
   try {
     std::unique_ptr<Workload> workload;
     world.together([&] { workload = c.make_workload(); });
-    Runs runs{c, *workload, effort.on(c), world};
-    runs.warm_up();
-    Measurement measured{runs.repeat()};
-    for (int again = 0; again < 2 && runs.were_too_short(measured.rows); ++again)
-      measured.rows = runs.repeat();
+    Measurement measured{Runs{c, *workload, effort.on(c), world, tasks}.measure()};
     world.together([&] { measured.findings = workload->verify(); });
     const Names doubts = doubts_of(c, measured.findings, world);
     for (Row& row : measured.rows) {
@@ -184,6 +195,21 @@ Measurement measure(const Case& c, const Effort& effort, World& world) {
               .error = error.what(),
               .start_time = start_time,
               .error_code = reason_of(error).code}}};
+  }
+}
+
+}  // namespace
+
+Measurement measure(const Case& c, const Effort& effort, World& world, World* tasks) {
+  // A daemon that wakes for a millisecond is enough to spoil a short case.
+  for (int attempt = 1;; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    Measurement measured = measure_once(c, effort, world, tasks);
+    const bool is_short = std::chrono::steady_clock::now() - start < std::chrono::milliseconds(500);
+    const Row& row = measured.rows.front();
+    if (row.error || attempt == 3) return measured;
+    const double again = world.max(is_short && disowning_code(row) == "cpu_wait" ? 1 : 0);
+    if ((tasks ? tasks->max(again) : again) == 0) return measured;
   }
 }
 

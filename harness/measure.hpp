@@ -29,6 +29,7 @@ struct Measurement {
 };
 
 /// Builds, runs and verifies one case. Collective over `world`.
-Measurement measure(const Case& c, const Effort& effort, World& world);
+/// `tasks` measure the same case, and start each run together with us.
+Measurement measure(const Case& c, const Effort& effort, World& world, World* tasks = nullptr);
 
 }  // namespace nodebench

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "common/table.hpp"
 #include "common/units.hpp"
 #include "harness/context.hpp"
+#include "harness/host_tasks.hpp"
 #include "results/result_file.hpp"
+#include "topo/team.hpp"
 
 namespace nodebench {
 namespace {
@@ -49,6 +52,26 @@ std::string format_section(const std::string& title, const Json& section) {
   return lines.empty() ? "" : title + '\n' + format_table({"ll", lines});
 }
 
+/// Our own threads are pinned whatever OMP_PLACES says, but those of the user's program are not.
+Json describe_openmp(const Topology& topology, std::vector<Warning>& warnings) {
+  Names masks;
+  std::map<std::string, int> threads_on;
+  IdSet stacked;
+  for (const IdSet& cpus : openmp_thread_cpus(topology.binder)) {
+    masks.push_back(format_ids(cpus));
+    if (++threads_on[masks.back()] > cpus.size()) stacked |= cpus;
+  }
+  if (!stacked.empty() && std::ssize(masks) <= cpus_at_start().size()) {
+    warnings.push_back(
+        {"openmp_stacked",
+         fmt::format("an ordinary OpenMP program would stack threads on CPU {} while others are "
+                     "idle; correct OMP_PLACES and OMP_PROC_BIND. nodebench pins its own",
+                     format_ids(stacked))});
+  }
+  return {{"threads", masks.size()},
+          {"thread_cpus", threads_on.size() == 1 ? Names{masks[0]} : masks}};
+}
+
 int node_topo(int argc, const char* const* argv) {
   Options options;
   Command command{"node_topo", "Describe this node, and where the given flags would put the work.",
@@ -65,12 +88,15 @@ int node_topo(int argc, const char* const* argv) {
   if (!parse_command_line(command, argc, argv)) return 0;
 
   World alone;
-  const Setup setup = discover_setup(options, alone);
+  const auto tasks = HostTasks::join();
+  const Setup setup = discover_setup(options, alone, tasks.get());
   Json description = describe_setup(setup);
   std::vector<Warning> warnings = setup.warnings;
   for (const NamedPlacement& team : setup.teams) {
     for (const Warning& warning : team.placement.warnings) add_warning(warnings, warning);
   }
+  if (setup.topology.live()) description["openmp"] = describe_openmp(setup.topology, warnings);
+  if (setup.divided_mask) description["launch"]["shares_mask"] = true;
   for (const Warning& warning : warnings) print_warning(command.name, warning);
 
   if (format == Format::json) {

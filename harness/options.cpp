@@ -41,16 +41,24 @@ Flags suite_flags(Options& options, const std::string& repetitions_alias) {
   return flags;
 }
 
-Setup discover_setup(const Options& options, World& world) {
+Setup discover_setup(const Options& options, World& world, World* tasks) {
   Topology topology;
   Launch launch;
   std::uint64_t available = std::numeric_limits<std::uint64_t>::max();
   world.together([&] {
     topology = options.topology_file ? xml_topology(*options.topology_file) : live_topology();
     launch = topology.live() ? current_launch(topology) : unrestricted_launch(topology);
-    if (topology.live()) available = available_memory();
+    if (!topology.live()) return;
+    const bool is_reserved = options.setup.placement.pages == Pages::gigantic;
+    available = is_reserved ? free_gigantic_memory() : available_memory();
+    if (is_reserved && available == 0) {
+      throw UsageError(
+          "--pages 1g: this node has no free 1 GiB page; its administrator reserves them "
+          "with the boot options `hugepagesz=1G hugepages=N`");
+    }
   });
-  Setup setup = make_setup(std::move(topology), std::move(launch), options.setup, available, world);
+  Setup setup =
+      make_setup(std::move(topology), std::move(launch), options.setup, available, world, tasks);
   setup.preset = options.preset;
   setup.only_names = options.benchmark.list;
   return setup;

@@ -29,7 +29,7 @@ Flags setup_flags(Options& options);
 /// All of them.
 Flags suite_flags(Options& options, const std::string& repetitions_alias);
 
-/// The Setup on this machine, or on the one of --topology. Collective over `world`.
-Setup discover_setup(const Options& options, World& world);
+/// The Setup on this machine, or on the one of --topology. Collective over `world` and `tasks`.
+Setup discover_setup(const Options& options, World& world, World* tasks = nullptr);
 
 }  // namespace nodebench

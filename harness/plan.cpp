@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <regex>
 #include <set>
 
+#include "common/pattern.hpp"
 #include "common/table.hpp"
 #include "common/units.hpp"
 #include "harness/estimate.hpp"
+#include "results/figure.hpp"
 #include "results/result_file.hpp"
 #include "topo/limits.hpp"
 #include "topo/provenance.hpp"
@@ -18,29 +19,19 @@
 namespace nodebench {
 namespace {
 
-std::regex pattern_of(const char* flag, const std::string& text) {
-  try {
-    return std::regex(text);
-  } catch (const std::regex_error& error) {
-    throw UsageError(
-        fmt::format("{}: '{}' is not a regular expression: {}", flag, text, error.what()));
-  }
-}
-
 void apply_skip(std::vector<Case>& cases, const std::string& skip) {
   if (skip.empty()) return;
-  const std::regex pattern = pattern_of("--skip", skip);
+  const auto matches = matcher_of("--skip", skip);
   for (Case& c : cases) {
-    if (std::regex_search(c.name.text(), pattern)) c.skip = Reason{"asked", "--skip leaves it out"};
+    if (matches(c.name.text())) c.skip = Reason{"asked", "--skip leaves it out"};
   }
 }
 
 void apply_filter(std::vector<Case>& cases, const std::string& filter) {
   if (filter.empty() || filter == "all") return;
   const bool negative = filter.starts_with('-');
-  const std::regex pattern = pattern_of("--benchmark_filter", filter.substr(negative ? 1 : 0));
-  std::erase_if(
-      cases, [&](const Case& c) { return std::regex_search(c.name.text(), pattern) == negative; });
+  const auto matches = matcher_of("--benchmark_filter", filter.substr(negative ? 1 : 0));
+  std::erase_if(cases, [&](const Case& c) { return matches(c.name.text()) == negative; });
   if (cases.empty()) {
     throw UsageError(fmt::format(
         "--benchmark_filter: '{}' matches no case; --benchmark_list_tests lists them", filter));
@@ -48,7 +39,9 @@ void apply_filter(std::vector<Case>& cases, const std::string& filter) {
 }
 
 void settle_skip(Case& c, const Setup& setup) {
-  const std::uint64_t needed = c.host_bytes.value_or(c.footprint_bytes);
+  std::uint64_t needed = c.host_bytes.value_or(c.footprint_bytes);
+  if (c.placement.pages == Pages::gigantic)
+    needed = round_up(needed, gib * std::max(1, c.placement.memory_nodes.size()));
   if (!c.skip && needed > setup.max_memory) {
     c.skip =
         Reason{"no_memory", fmt::format("needs {} of memory, but {} may be used (--max-memory)",
@@ -70,6 +63,21 @@ void count_cores(Case& c, const Setup& setup) {
   std::set<std::string_view> hosts;
   for (const RankPlace& rank : setup.ranks) hosts.insert(rank.host);
   if (hosts.size() > 1) c.counters["hosts"] = static_cast<double>(hosts.size());
+}
+
+/// No array that fits in memory outgrows such a cache by far.
+void doubt_memory_side_cache(Case& c, const Topology& topology) {
+  const auto bytes = static_cast<double>(c.footprint_bytes);
+  const auto cache = static_cast<double>(topology.last_level_cache_bytes(c.placement.cpus));
+  if (!c.needs_its_cpus || c.counters.contains("ranks") || !outgrows(bytes, cache) ||
+      outgrows(bytes, static_cast<double>(topology.memory_side_bytes))) {
+    return;
+  }
+  c.doubts.push_back(
+      {"arrays_in_cache",
+       fmt::format("{} of cache stand in front of this node's memory, so the figures are that "
+                   "cache's; boot in flat mode to measure the memory",
+                   format_bytes(topology.memory_side_bytes))});
 }
 
 void warn_of_conditions(Plan& plan, const Setup& setup) {
@@ -107,6 +115,7 @@ void settle_plan(Plan& plan, const Setup& setup, const Options& options) {
     settle_skip(c, setup);
     c.doubts.insert(c.doubts.end(), c.placement.warnings.begin(), c.placement.warnings.end());
     count_cores(c, setup);
+    if (setup.topology.memory_side_bytes > 0) doubt_memory_side_cache(c, setup.topology);
     // Lets a reader of the file tell whether the footprint was out of cache.
     const auto cache = static_cast<double>(setup.topology.last_level_cache_bytes(c.placement.cpus));
     if (cache > 0 && setup.world->size() == 1) c.counters.emplace("cache_bytes", cache);
@@ -124,12 +133,15 @@ std::string format_plan(const std::vector<Case>& cases, const BenchmarkOptions& 
   for (const Case& c : cases) {
     const double seconds = estimate_seconds(c, options.effort);
     total += seconds;
+    Names doubts;
+    for (const Warning& warning : c.doubts) doubts.push_back(warning.code);
     planned.push_back({{"name", c.name.text()},
                        {"threads", c.placement.threads},
                        {"cpus", c.placement.cpus},
                        {"memory_nodes", c.placement.memory_nodes.list()},
                        {"footprint_bytes", c.footprint_bytes},
                        {"estimated_seconds", seconds},
+                       {"doubts", doubts},
                        {"skip", c.skip ? Json(c.skip->message) : Json()}});
     lines.push_back({c.name.text(), std::to_string(c.placement.threads),
                      format_ids(c.placement.cpus), format_ids(c.placement.memory_nodes),

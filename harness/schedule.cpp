@@ -13,26 +13,49 @@ namespace {
 
 /// The cases cannot all hold their memory at once, so each repetition builds its case anew. As in
 /// Google Benchmark, the later ones take the count of iterations that the first one found.
-Measurement measure_one_repetition(const Case& c, Effort effort, const Row* first, World& world) {
+Measurement measure_one_repetition(const Case& c, Effort effort, const Row* first, World& world,
+                                   World* tasks) {
   effort.repetitions = 1;
-  if (first == nullptr || effort.on(c).iterations) return measure(c, effort, world);
+  if (first == nullptr || effort.on(c).iterations) return measure(c, effort, world, tasks);
   effort.iterations = first->iterations;
   effort.repetitions = 2;  // one warms the caches, as the search for that count did
-  Measurement measured = measure(c, effort, world);
+  Measurement measured = measure(c, effort, world, tasks);
   measured.rows = {measured.rows.back()};
   return measured;
+}
+
+/// For each turn, whether all the tasks have it. Unlike masks can give them unlike cases.
+std::vector<bool> shared_turns(const std::vector<const Case*>& turns, bool shuffled, World& tasks) {
+  std::string mine = " ";
+  for (const Case* c : turns) mine += c->name.text() + ' ';
+  std::vector<std::string> all = tasks.all_gather(mine);
+  std::erase(all, "");
+  const bool alike = std::ranges::count(all, mine) == std::ssize(all);
+  std::vector<bool> shared;
+  for (const Case* c : turns) {
+    const auto has_it = [name = ' ' + c->name.text() + ' '](const std::string& list) {
+      return list.find(name) != std::string::npos;
+    };
+    shared.push_back(alike || (!shuffled && std::ranges::all_of(all, has_it)));
+  }
+  return shared;
+}
+
+/// Answers the others until they too are done with the case, as after a failure of ours.
+void leave_case(World& tasks) {
+  while (tasks.max(-1) >= 0) continue;
 }
 
 }  // namespace
 
 void measure_all(const std::vector<Case>& cases, const Effort& effort, bool interleave,
-                 World& world, const Record& record) {
+                 World& world, HostTasks* tasks, const Record& record) {
   std::vector<const Case*> turns;
   for (const Case& c : cases) {
     if (!c.skip) turns.insert(turns.end(), interleave ? effort.on(c).repetitions : 1, &c);
   }
   if (interleave) {
-    const auto seed = static_cast<unsigned>(world.max(std::random_device()()));
+    const auto seed = static_cast<unsigned>((tasks ? *tasks : world).max(std::random_device()()));
     std::ranges::shuffle(turns, std::mt19937(seed));
   }
 
@@ -40,17 +63,28 @@ void measure_all(const std::vector<Case>& cases, const Effort& effort, bool inte
     if (world.rank() == 0) show_progress(text);
   };
   std::map<const Case*, Row> latest;
-  int started = 0;
-  for (const Case* c : turns) {
-    ++started;
+  const std::vector<bool> shared =
+      tasks ? shared_turns(turns, interleave, *tasks) : std::vector<bool>(turns.size());
+  for (std::size_t turn = 0; turn < turns.size(); ++turn) {
+    const Case* c = turns[turn];
+    World* const beside = shared[turn] ? tasks : nullptr;
     const Row* earlier = latest.contains(c) ? &latest.at(c) : nullptr;
-    if (earlier && earlier->error) continue;
-    progress(fmt::format("[{}/{}] {}", started, turns.size(), c->name));
-    const Measurement measured = interleave ? measure_one_repetition(*c, effort, earlier, world)
-                                            : measure(*c, effort, world);
-    progress("");
-    latest[c] = measured.rows.back();
-    record(measured);
+    if (!earlier || !earlier->error) {
+      progress(fmt::format("[{}/{}] {}", turn + 1, turns.size(), c->name));
+      Measurement measured = interleave ? measure_one_repetition(*c, effort, earlier, world, beside)
+                                        : measure(*c, effort, world, beside);
+      progress("");
+      if (tasks && (!beside || !tasks->is_whole())) {
+        measured.findings.warnings.push_back(
+            {"tasks_apart",
+             "some of this host's tasks did not run a case together with this one, so "
+             "their rates cannot be added; start the same command in each"});
+        for (Row& row : measured.rows) row.doubts.emplace_back("tasks_apart");
+      }
+      latest[c] = measured.rows.back();
+      record(measured);
+    }
+    if (beside) leave_case(*beside);
   }
 }
 

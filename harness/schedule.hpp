@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "harness/host_tasks.hpp"
 #include "harness/measure.hpp"
 
 namespace nodebench {
@@ -13,6 +14,6 @@ using Record = std::function<void(const Measurement&)>;
 /// Measures the cases that are not skipped, one after another or, with `interleave`, their
 /// repetitions in a random order. Collective. Rank 0 shows the progress.
 void measure_all(const std::vector<Case>& cases, const Effort& effort, bool interleave,
-                 World& world, const Record& record);
+                 World& world, HostTasks* tasks, const Record& record);
 
 }  // namespace nodebench

@@ -3,50 +3,52 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace nodebench {
 namespace {
 
-std::vector<RankPlace> gather_places(World& world, const IdSet& cpus) {
+/// The host and the set of each process; both are empty for a task that has not come.
+std::vector<RankPlace> gather_places(World& group, const IdSet& ids) {
   std::vector<RankPlace> places;
-  for (const std::string& text : world.all_gather(format_ids(cpus) + ' ' + host_name())) {
+  for (const std::string& text : group.all_gather(format_ids(ids) + ' ' + host_name())) {
     const std::size_t space = text.find(' ');
-    places.push_back({text.substr(space + 1), parse_id_set(text.substr(0, space))});
+    const std::string list = text.substr(0, space);
+    places.push_back({text.substr(space + 1), list.empty() ? IdSet{} : parse_id_set(list)});
   }
   return places;
 }
 
-/// Ranks that the launcher left with one mask would all pin to its first CPUs, so they divide it.
-void place_ranks(Setup& setup) {
-  World& world = *setup.world;
+/// Processes that the launcher left with one mask would all pin to its first CPUs, so they divide
+/// it. Returns where they then are.
+std::vector<RankPlace> divide_masks(Setup& setup, World& group) {
   PlacementOptions& options = setup.placement_options;
-  world.together([&] { place(setup.topology, setup.launch, {.cpus = options.cpus}); });
+  setup.world->together([&] { place(setup.topology, setup.launch, {.cpus = options.cpus}); });
   IdSet mask = options.cpus.value_or(setup.launch.cpus);
-
-  const std::vector<RankPlace> launched = gather_places(world, mask);
-  const std::string host = launched[world.rank()].host;
+  const std::vector<RankPlace> launched = gather_places(group, mask);
+  const std::string host = launched[group.rank()].host;
   const auto alike = [&](const RankPlace& rank) { return rank.host == host && rank.cpus == mask; };
-  if (options.pin != Pin::none) {
-    const auto index = std::count_if(launched.begin(), launched.begin() + world.rank(), alike);
-    mask = share_of_mask(setup.topology, mask, static_cast<int>(index),
-                         static_cast<int>(std::ranges::count_if(launched, alike)));
+  const auto sharers = static_cast<int>(std::ranges::count_if(launched, alike));
+  setup.divided_mask = sharers > 1 && options.pin != Pin::none;
+  if (setup.divided_mask) {
+    const auto index = std::count_if(launched.begin(), launched.begin() + group.rank(), alike);
+    mask = share_of_mask(setup.topology, mask, static_cast<int>(index), sharers);
+    setup.launch.slurm_cpus_per_task.reset();
   }
-  if (mask != launched[world.rank()].cpus) setup.launch.slurm_cpus_per_task.reset();
   setup.launch.cpus = mask;
   if (options.cpus) options.cpus = mask;
-  setup.launch.task.on_this_host =
-      static_cast<int>(std::ranges::count(launched, host, &RankPlace::host));
-  setup.ranks = gather_places(world, mask);
+  return gather_places(group, mask);
 }
 
-bool processes_share_cpus(const Setup& setup) {
-  if (setup.ranks.size() == 1) {  // independent tasks know only their number
+bool processes_share_cpus(const Setup& setup, const std::vector<RankPlace>& places) {
+  // Tasks that have not met know only their number.
+  if (std::ranges::count(places, host_name(), &RankPlace::host) < setup.launch.task.on_this_host) {
     return setup.launch.task.on_this_host * setup.launch.cpus.size() >
            static_cast<int>(setup.topology.cpus.size());
   }
   std::set<std::pair<std::string_view, int>> taken;
-  for (const RankPlace& rank : setup.ranks) {
+  for (const RankPlace& rank : places) {
     for (const int cpu : rank.cpus) {
       if (!taken.emplace(rank.host, cpu).second) return true;
     }
@@ -64,20 +66,30 @@ Isa choose_isa(const Topology& topology, const std::optional<std::string>& name)
 }
 
 std::uint64_t memory_budget(const Setup& setup, const SetupOptions& options,
-                            std::uint64_t available) {
-  const int sharers = setup.launch.task.on_this_host;
-  if (options.max_memory) return std::min(*options.max_memory, available) / sharers;
+                            std::uint64_t available, World& group) {
   const MemoryPolicy& policy = setup.one_core.placement.memory;
   const bool bound = policy.kind == MemoryPolicy::Kind::bind;
+  IdSet nodes;
   std::uint64_t capacity = 0;
   for (const NumaNode& node : setup.topology.nodes) {
     const bool usable = bound ? policy.nodes.contains(node.id)
                               : node.is_host_memory() && setup.launch.nodes.contains(node.id);
+    if (usable) nodes.insert(node.id);
     if (usable) capacity += node.bytes;
   }
-  // MemAvailable is the only figure where hwloc has none.
-  const std::uint64_t share = std::min(available, capacity > 0 ? capacity : available) / sharers;
-  return std::min(share, setup.launch.address_space.value_or(share)) / 5 * 4;
+  // Under `srun --mem-bind=local`, the tasks on other nodes take nothing from ours.
+  const int sharers = setup.launch.task.on_this_host;
+  const auto elsewhere = std::ranges::count_if(
+      gather_places(group, nodes), [&, host = host_name()](const RankPlace& other) {
+        return other.host == host && !other.cpus.empty() && !other.cpus.intersects(nodes);
+      });
+  std::uint64_t most =
+      std::min(available / sharers, setup.launch.address_space.value_or(available));
+  if (capacity > 0)
+    most = std::min<std::uint64_t>(most, capacity / std::max<std::int64_t>(1, sharers - elsewhere));
+  if (options.max_memory)
+    return std::min(*options.max_memory / sharers, setup.topology.live() ? most : available);
+  return options.placement.pages == Pages::gigantic ? most : most / 5 * 4;
 }
 
 }  // namespace
@@ -95,23 +107,30 @@ Keys Setup::keys_of(const PlacementOptions& options) const {
     keys.emplace_back("mem", is_bound ? format_ids(memory->nodes) : kind);
   }
   if (options.pages != Pages::automatic) {
-    keys.emplace_back("pages", options.pages == Pages::huge ? "huge" : "small");
+    keys.emplace_back(
+        "pages", std::array{"", "huge", "small", "1g"}.at(static_cast<std::size_t>(options.pages)));
   }
   if (isa_is_forced) keys.emplace_back("isa", to_string(isa));
   return keys;
 }
 
 Setup make_setup(Topology topology, Launch launch, const SetupOptions& options,
-                 std::uint64_t available_memory, World& world) {
+                 std::uint64_t available_memory, World& world, World* tasks) {
   Setup setup{.topology = std::move(topology),
               .launch = std::move(launch),
               .placement_options = options.placement,
               .isa_is_forced = options.isa.has_value(),
               .world = &world};
   world.together([&] { setup.isa = choose_isa(setup.topology, options.isa); });
-  setup.ranks = {{host_name(), setup.launch.cpus}};
-  if (world.size() > 1) place_ranks(setup);
-  if (processes_share_cpus(setup)) {
+  World& group = tasks ? *tasks : world;
+  std::vector<RankPlace> places{{host_name(), setup.launch.cpus}};
+  if (group.size() > 1) places = divide_masks(setup, group);
+  setup.ranks = tasks ? std::vector{places[group.rank()]} : places;
+  if (world.size() > 1) {
+    setup.launch.task.on_this_host =
+        static_cast<int>(std::ranges::count(places, host_name(), &RankPlace::host));
+  }
+  if (processes_share_cpus(setup, places)) {
     setup.warnings.push_back({"shared_cpus",
                               "several processes may run on the same CPUs and slow each other; "
                               "give each its own with `srun -c N` or `mpirun --map-by slot:PE=N`"});
@@ -131,7 +150,7 @@ Setup make_setup(Topology topology, Launch launch, const SetupOptions& options,
     if (setup.teams.empty()) setup.teams.push_back(named({}, false));
     setup.one_core = named(1, false);
   });
-  setup.max_memory = memory_budget(setup, options, available_memory);
+  setup.max_memory = memory_budget(setup, options, available_memory, group);
   return setup;
 }
 

@@ -35,6 +35,7 @@ struct Setup {
   bool isa_is_forced = false;
   std::uint64_t max_memory = 0;  ///< for this process
   std::vector<RankPlace> ranks{};
+  bool divided_mask = false;  ///< the launcher left other processes the same CPUs
   World* world = nullptr;
   std::vector<Warning> warnings{};
   std::optional<Preset> preset{};
@@ -53,8 +54,9 @@ struct SetupOptions {
 };
 
 /// Collective over `world`; with a world of one process, a pure function of its arguments.
-/// `available_memory` is the whole host's. Throws UsageError.
+/// `tasks` are the host's other tasks, if they are no ranks. `available_memory` is the whole
+/// host's. Throws UsageError.
 Setup make_setup(Topology topology, Launch launch, const SetupOptions& options,
-                 std::uint64_t available_memory, World& world);
+                 std::uint64_t available_memory, World& world, World* tasks = nullptr);
 
 }  // namespace nodebench

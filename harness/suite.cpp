@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 #include "common/progress.hpp"
+#include "harness/host_tasks.hpp"
 #include "harness/observe.hpp"
 #include "harness/options.hpp"
 #include "harness/plan.hpp"
@@ -28,14 +29,15 @@ void print_plan(const std::string& program, const Plan& plan, const BenchmarkOpt
 
 /// `report` is null on all ranks but the first. Returns whether every case passed.
 bool measure_cases(const Plan& plan, const BenchmarkOptions& options, World& world,
-                   Report* report) {
+                   HostTasks* tasks, Report* report) {
   bool passed = true;
-  measure_all(plan.cases, options.effort, options.interleave, world, [&](const Measurement& one) {
-    passed &= !one.rows.front().error;
-    world.together([&] {
-      if (report) report->add(one);
-    });
-  });
+  measure_all(plan.cases, options.effort, options.interleave, world, tasks,
+              [&](const Measurement& one) {
+                passed &= !one.rows.front().error;
+                world.together([&] {
+                  if (report) report->add(one);
+                });
+              });
   world.together([&] {
     if (report) report->finish(false);
   });
@@ -56,7 +58,10 @@ int run(const Suite& suite, int argc, const char* const* argv, World& world, Sig
   if (!parse_command_line(command, argc, argv)) return 0;
 
   const bool only_planning = options.plan || options.benchmark.list;
-  const Setup setup = discover_setup(options, world);
+  const auto tasks = world.size() == 1 ? HostTasks::join() : nullptr;
+  const Setup setup = discover_setup(options, world, tasks.get());
+  // Between cases too, or ranks that divided a mask would meet on its first CPU.
+  if (setup.divided_mask) static_cast<void>(setup.topology.binder.bind_thread(setup.launch.cpus));
   if (!only_planning && !setup.topology.live()) {
     throw UsageError(options.topology_file
                          ? "--topology describes another machine, so it needs --plan"
@@ -101,8 +106,9 @@ int run(const Suite& suite, int argc, const char* const* argv, World& world, Sig
     return 0;
   };
   bool passed = false;
-  signals.guard([&] { passed = measure_cases(plan, options.benchmark, world, report.get()); },
-                [&] { run_main(program, save_partial); });
+  signals.guard(
+      [&] { passed = measure_cases(plan, options.benchmark, world, tasks.get(), report.get()); },
+      [&] { run_main(program, save_partial); });
   return passed ? 0 : 1;
 }
 
@@ -122,6 +128,7 @@ int run_suite(const Suite& suite, int argc, const char* const* argv) {
   const std::string& program = suite.command.name;
   // A world that cannot be made has no rank 0, so the launcher's first task speaks.
   const auto in_world = [&] {
+    restore_cpus_at_start();
     SignalWatch signals;
     const auto world = suite.make_world ? suite.make_world() : std::make_unique<World>();
     return run_main(

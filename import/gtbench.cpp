@@ -16,6 +16,7 @@ struct GtbenchRun {
   std::string layout{};
   Keys keys{};
   double seconds = 0;
+  bool is_ours = false;  ///< printed by stencil_sweep --gtbench-output
 };
 
 std::string layout_of(const std::string& backend) {
@@ -33,7 +34,10 @@ void read_setting(std::string_view line, GtbenchRun& run) {
   if (line.starts_with("Floating-point type:")) run.type = value == "float" ? "f32" : "f64";
   if (line.starts_with("GridTools backend:")) run.layout = layout_of(slug(value));
   if (line.starts_with("Runtime:") || line.starts_with("GTBench runtime:")) {
-    run.keys = value == "single_node" ? Keys{} : Keys{{"ranks", untold}, {"runtime", slug(value)}};
+    run.is_ours = value == "nodebench";
+    run.keys = value == "single_node" || run.is_ours
+                   ? Keys{}
+                   : Keys{{"ranks", untold}, {"runtime", slug(value)}};
   }
   if (line.starts_with("Median time:"))
     run.seconds = number(value.substr(0, value.find('s'))).value_or(0);
@@ -47,25 +51,25 @@ std::optional<Row> row_of(const GtbenchRun& run, double columns) {
   const auto side = [&](int axis) { return std::llround(run.size[axis]); };
   const Keys grid{{"type", run.type}, {"nx", side(0)}, {"ny", side(1)}, {"nz", side(2)}};
   return Row{
-      .name = CaseName("stencil/" + run.layout, grid + run.keys + Keys{{"program", "gtbench"}}),
+      .name = CaseName(
+          "stencil/" + run.layout,
+          grid + run.keys + (run.is_ours ? Keys{{"steps", untold}} : Keys{{"program", "gtbench"}})),
       .seconds = plane / columns / timed_steps,
       .counters = {{"columns_per_second", columns},
                    {"items_per_second", columns * run.size[2] * timed_steps}}};
 }
 
-}  // namespace
-
-Source read_gtbench(const Lines& lines, const Hints& /*hints*/) {
-  Source source{.tool = "gtbench"};
+Source read_blocks(const Lines& lines, bool ours) {
+  Source source{.tool = ours ? "stencil_sweep" : "gtbench"};
   std::optional<GtbenchRun> run;
   std::string_view last;
   for (const std::string_view line : lines) {
-    if (line == "Running GTBENCH") {
-      if (run) source.cut_at(last);
-      run = GtbenchRun();
+    if (line == "Running GTBENCH" || line == "Running nodebench stencil_sweep") {
+      if (run && run->is_ours == ours) source.cut_at(last);
+      run = GtbenchRun{.is_ours = line != "Running GTBENCH"};
     } else if (run && line.starts_with("Columns per second:")) {
       const auto row = row_of(*run, number(word_after(line, ":")).value_or(0));
-      row ? source.add(*row) : source.cut_at(line);
+      if (run->is_ours == ours) row ? source.add(*row) : source.cut_at(line);
       run.reset();
     } else if (run) {
       read_setting(line, *run);
@@ -74,7 +78,18 @@ Source read_gtbench(const Lines& lines, const Hints& /*hints*/) {
     }
     last = line;
   }
-  if (run) source.cut_at(last);
+  if (run && run->is_ours == ours) source.cut_at(last);
+  return source;
+}
+
+}  // namespace
+
+Source read_stencil_sweep(const Lines& lines, const Hints& /*hints*/) {
+  return read_blocks(lines, true);
+}
+
+Source read_gtbench(const Lines& lines, const Hints& /*hints*/) {
+  Source source = read_blocks(lines, false);
   source.warn("different_program",
               "gtbench is a different program from our stencil: a ratio between the two compares "
               "programs as well as machines");

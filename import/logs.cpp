@@ -44,8 +44,8 @@ std::vector<Source> read_logs(std::string_view text, const Hints& hints) {
   const std::string plain = printable_lines(squeezed(text));
   const Lines lines = lines_of(plain);
   std::vector<Source> sources;
-  for (const auto importer :
-       {read_stream, read_babelstream, read_osu, read_imb, read_nvbandwidth, read_gtbench}) {
+  for (const auto importer : {read_stream, read_babelstream, read_osu, read_imb, read_nvbandwidth,
+                              read_gtbench, read_stencil_sweep}) {
     Source source = importer(lines, hints);
     if (!source.samples.empty() || source.cut) sources.push_back(std::move(source));
   }

@@ -121,10 +121,6 @@ void describe(const Bench& bench, Json& context) {
   if (bench.memory.describe) bench.memory.describe(context);
 }
 
-void describe_end(const Warning& cause, Json& context) {
-  context["mpi"]["ended_by"] = {{"code", cause.code}, {"message", cause.message}};
-}
-
 std::string format_provenance(const Json& context) {
   const Json& mpi = context.at("mpi");
   const std::vector<std::string> transport = mpi.at("transport");

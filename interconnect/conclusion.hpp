@@ -13,9 +13,6 @@ namespace nodebench::interconnect {
 /// The library, and the map of ranks to hosts and CPUs.
 void describe(const Bench& bench, Json& context);
 
-/// Why the run was ended early.
-void describe_end(const Warning& cause, Json& context);
-
 /// A line about what `describe` wrote.
 std::string format_provenance(const Json& context);
 

@@ -1,7 +1,6 @@
 #include "interconnect/layout.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -48,15 +47,15 @@ Layout gather_layout(const Setup& setup) {
   const Location here = locate(static_cast<int>(host - layout.hosts.begin()), setup.topology, cpus);
 
   const std::string text =
-      fmt::format("{} {} {} {}", format_ids(cpus), getpid(),
-                  distance_to_fabric(setup.topology, cpus.front()), fmt::join(here, " "));
+      fmt::format("{} {} {}", format_ids(cpus), distance_to_fabric(setup.topology, cpus.front()),
+                  fmt::join(here, " "));
   for (const std::string& theirs : setup.world->all_gather(text)) {
     const std::vector<std::string> words = split(theirs, " ");
     layout.cpus.push_back(parse_id_set(words[0]));
-    layout.pids.push_back(std::stoi(words[1]));
-    layout.adapter_distances.push_back(std::stoi(words[2]));
+
+    layout.adapter_distances.push_back(std::stoi(words[1]));
     Location& location = layout.locations.emplace_back();
-    for (std::size_t i = 3; i < words.size(); ++i) location.push_back(std::stoi(words[i]));
+    for (std::size_t i = 2; i < words.size(); ++i) location.push_back(std::stoi(words[i]));
   }
   return layout;
 }

@@ -17,8 +17,8 @@ struct Host {
 /// Where all the ranks are. Hosts are in the order of their lowest ranks.
 struct Layout {
   std::vector<Host> hosts{};
-  std::vector<IdSet> cpus{};             ///< for each rank: one CPU if it is pinned
-  std::vector<int> pids{};               ///< for each rank
+  std::vector<IdSet> cpus{};  ///< for each rank: one CPU if it is pinned
+
   std::vector<Location> locations{};     ///< for each rank; each starts with an index into `hosts`
   std::vector<int> adapter_distances{};  ///< for each rank: to its host's nearest fabric adapter
 

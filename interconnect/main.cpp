@@ -56,7 +56,7 @@ Flags flags_for(Options& options) {
 int main(int argc, char** argv) {
   using namespace nodebench;
   interconnect::Options options;
-  interconnect::Watchdog watchdog;
+  Watchdog watchdog;
   return run_suite(
       {.command = {"mpi_bench", "MPI latency and bandwidth, by the distance between the ranks.",
                    interconnect::flags_for(options)},

@@ -66,7 +66,8 @@ std::vector<Case> Matrix::cases() {
       const Keys keys{{"bytes", survey.bytes},
                       {"hosts", bench_->layout.hosts.size()},
                       {"stage", survey.records.size() + 1}};
-      const CaseName name("mpi/matrix_" + survey.quantity, keys + sample_keys_ + bench_->keys);
+      const CaseName name("mpi/matrix_" + survey.quantity,
+                          keys + sample_keys_ + bench_->keys + bench_->setup.one_core.keys);
       Record& record = survey.records.emplace_back(Record{name, &stage});
       cases.push_back(
           make_case({name, bench_, survey.pattern, Group(members, *bench_), survey.bytes,

@@ -28,13 +28,8 @@ void Memory::read(std::size_t offset, std::span<std::byte> bytes) const {
 
 MemorySource host_memory(const Setup& setup) {
   const auto allocate = [&setup](std::size_t bytes) {
-    Placement placement = setup.one_core.placement;
-    // Every rank clears a page for each small message, and 512 MiB would be too much. The choice
-    // must not depend on the size, or the curve would have a step of our making.
-    if (placement.pages == Pages::automatic && placement.huge_page_bytes > 2 * mib) {
-      placement.pages = Pages::small;
-    }
-    return std::make_unique<HostMemory>(Buffer(bytes, placement));
+    return std::make_unique<HostMemory>(
+        Buffer(bytes, with_one_page_size(setup.one_core.placement)));
   };
   return {.allocate = allocate,
           .cache_bytes = setup.topology.last_level_cache_bytes(setup.one_core.placement.cpus)};

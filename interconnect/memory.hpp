@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -52,6 +53,7 @@ struct MemorySource {
   std::function<void(Json& context)> describe{};
   std::optional<Reason> skip{};
   std::vector<Warning> warnings{};
+  std::set<int> hidden_ranks{};  ///< on this host, whose GPUs the library would fail to open
 };
 
 MemorySource host_memory(const Setup& setup);

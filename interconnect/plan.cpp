@@ -10,6 +10,7 @@
 #include "interconnect/device_memory.hpp"
 #include "interconnect/matrix.hpp"
 #include "interconnect/workload.hpp"
+#include "results/rank_distance.hpp"
 
 namespace nodebench::interconnect {
 namespace {
@@ -42,24 +43,27 @@ void check(const Options& options, const Setup& setup) {
   if (options.pair && options.matrix) throw UsageError("--matrix picks its own pairs; drop --pair");
 }
 
+/// Twice the cache in each direction; where its size is unknown, that of the largest in use.
+void rotate(Bench& bench) {
+  const auto cache = static_cast<double>(bench.memory.cache_bytes);
+  bench.ring_bytes =
+      2 * static_cast<std::uint64_t>(bench.setup.world->max(cache > 0 ? cache : 128 * mib));
+  bench.keys.emplace_back("buffers", "rotate");
+}
+
 std::shared_ptr<const Bench> make_bench(const Options& options, const Setup& setup,
                                         Watchdog& watchdog) {
+  watchdog.start(options.timeout, setup);
   Bench bench{setup, watchdog, gather_layout(setup), host_memory(setup)};
-  watchdog.start(options.timeout, bench.layout, setup.world->rank());
+
   if (options.on_device) {
     const bool direct = is_cuda_aware(*setup.world, options.cuda_aware);
     bench.memory = device_memory(setup, direct);
     bench.devices = setup.world->all_gather(bench.memory.device);
     bench.keys = {{"memory", "device"}, {"path", direct ? "direct" : "staged"}};
   }
-  if (options.rotate) {
-    // Twice the cache in each direction; where its size is unknown, that of the largest in use.
-    const auto cache = static_cast<double>(bench.memory.cache_bytes);
-    bench.ring_bytes =
-        2 * static_cast<std::uint64_t>(setup.world->max(cache > 0 ? cache : 128 * mib));
-    bench.keys.emplace_back("buffers", "rotate");
-  }
-  bench.keys = bench.keys + setup.one_core.keys;
+  if (options.rotate) rotate(bench);
+
   return std::make_shared<const Bench>(std::move(bench));
 }
 
@@ -76,7 +80,7 @@ std::vector<Arena> pair_arenas(const Options& options, const Bench& bench) {
       arena.keys = {{"distance", to_string(*distance)}};
     }
     if (options.pair) arena.keys.emplace_back("pair", fmt::format("{}-{}", a, b));
-    arena.no_one_sided = one_sided_obstacle(arena.group, bench.memory.kind);
+    arena.no_one_sided = one_sided_obstacle(arena.group, bench);
     arenas.push_back(std::move(arena));
   }
   return arenas;
@@ -98,13 +102,23 @@ void add_curve(std::vector<Case>& cases, const std::shared_ptr<const Bench>& ben
   for (const std::uint64_t bytes : pattern.payloads ? sizes : std::vector<std::uint64_t>{0}) {
     if (pattern.element_bytes > 0 && bytes % pattern.element_bytes != 0) continue;
     const Keys size = pattern.payloads ? Keys{{"bytes", bytes}} : Keys{};
-    const CaseName name("mpi/" + pattern.name, size + arena.keys + bench->keys);
+    const CaseName name("mpi/" + pattern.name,
+                        size + arena.keys + bench->keys + bench->setup.one_core.keys);
     Case& c = cases.emplace_back(make_case({name, bench, pattern, arena.group, bytes}));
     c.counters.insert(arena.counters.begin(), arena.counters.end());
     if (!c.skip && pattern.exposes != Pattern::Exposes::nothing && arena.no_one_sided) {
       c.skip = Reason{"unsupported", *arena.no_one_sided};
     }
   }
+}
+
+/// What the headline for the farthest ranks takes, where their caches call for it.
+void add_uncached_case(std::vector<Case>& cases, Bench bench, const Arena& pair) {
+  if (!bench.keys.empty() || !cache_hides_link(CaseName("mpi/bandwidth", pair.keys))) return;
+  rotate(bench);
+  const std::vector<Pattern> patterns = point_to_point_patterns();
+  add_curve(cases, std::make_shared<const Bench>(std::move(bench)),
+            *std::ranges::find(patterns, "bandwidth", &Pattern::name), pair, {4 * mib});
 }
 
 std::vector<Case> curve_cases(const Options& options, const std::shared_ptr<const Bench>& bench,
@@ -127,6 +141,9 @@ std::vector<Case> curve_cases(const Options& options, const std::shared_ptr<cons
         add_curve(cases, bench, pattern, in_pairs ? all_pairs : all_ranks, sizes);
       }
     }
+  }
+  if (std::ranges::count(sizes, 4 * mib) > 0) {
+    for (const Arena& pair : pairs) add_uncached_case(cases, *bench, pair);
   }
   return cases;
 }
@@ -153,7 +170,7 @@ Plan plan(const Options& options, const Setup& setup, Watchdog& watchdog) {
     Conclusion conclusion =
         matrix ? matrix->conclude(figures, context) : conclude_curves(*bench, figures, context);
     conclusion.text = format_provenance(context) + conclusion.text;
-    if (const auto cause = bench->watchdog.cause()) describe_end(*cause, context);
+    bench->watchdog.describe(context);
     return conclusion;
   };
   return plan;

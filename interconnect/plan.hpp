@@ -1,8 +1,8 @@
 #pragma once
 
 #include "harness/suite.hpp"
+#include "harness/watchdog.hpp"
 #include "interconnect/options.hpp"
-#include "interconnect/watchdog.hpp"
 
 namespace nodebench::interconnect {
 

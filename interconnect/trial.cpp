@@ -38,6 +38,9 @@ Group::Group(const std::vector<int>& members, const Bench& bench)
   const auto own = std::ranges::find(members, bench.setup.world->rank());
   if (own != members.end()) seat = Seat{static_cast<int>(own - members.begin()), size};
   awaited = awaited_by(seat, members, bench.layout);
+  has_hidden_gpu = seat && std::ranges::any_of(members, [&](int rank) {
+                     return bench.memory.hidden_ranks.contains(rank);
+                   });
 }
 
 int Trial::window() const {
@@ -75,6 +78,12 @@ Case make_case(const Trial& trial) {
   }
   c.host_bytes = memory.kind == MemorySource::Kind::device ? 0 : footprint(trial.payloads());
 
+  if (trial.group.has_hidden_gpu && trial.pattern.payloads) {
+    c.skip =
+        Reason{"gpu_hidden",
+               "ranks of one host cannot see each other's GPUs, so CUDA IPC would abort the job; "
+               "add `--gres-flags=allow-task-sharing` or `--gpu-bind=none` to srun"};
+  }
   const std::uint64_t element = trial.pattern.element_bytes;
   if (element > 0 && trial.bytes / element > INT_MAX) {
     c.skip = Reason{"unsupported",

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "harness/case.hpp"
+#include "harness/watchdog.hpp"
 #include "interconnect/layout.hpp"
 #include "interconnect/pattern.hpp"
-#include "interconnect/watchdog.hpp"
 
 namespace nodebench::interconnect {
 
@@ -21,7 +21,7 @@ struct Bench {
   MemorySource memory;
   std::vector<std::string> devices{};  ///< each rank's MemorySource::device, if GPUs are used
   std::uint64_t ring_bytes = 0;        ///< see SlotShape; the same on every rank
-  Keys keys{};                         ///< the ending of every case's name
+  Keys keys{};                         ///< what its memory adds to every case's name
 };
 
 /// Some ranks of the world, in the order of their seats.
@@ -29,8 +29,9 @@ struct Group {
   Group(const std::vector<int>& members, const Bench& bench);
 
   int size;
-  std::optional<Seat> seat;  ///< this rank's; without one it keeps quiet
-  std::string awaited;       ///< whom this rank depends on, for a message
+  std::optional<Seat> seat;     ///< this rank's; without one it keeps quiet
+  std::string awaited;          ///< whom this rank depends on, for a message
+  bool has_hidden_gpu = false;  ///< that of a member on this host, from this rank
 };
 
 /// One pattern at one size among one group.

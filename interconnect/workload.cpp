@@ -196,15 +196,23 @@ std::unique_ptr<Workload> make_workload(const Trial& trial) {
   return std::make_unique<TrialWorkload>(trial);
 }
 
-std::optional<std::string> one_sided_obstacle(const Group& group, MemorySource::Kind memory) {
-  if (memory == MemorySource::Kind::staged) {
+std::optional<std::string> one_sided_obstacle(const Group& group, const Bench& bench) {
+  const MemorySource& source = bench.memory;
+  World& world = *bench.setup.world;
+  if (source.skip || world.max(group.has_hidden_gpu ? 1 : 0) > 0) return {};  // skipped anyway
+  if (source.kind == MemorySource::Kind::staged) {
     return "a passive target cannot stage data, so device memory needs a CUDA-aware MPI here";
   }
   const MpiComm comm = join(group);
   try {
-    std::uint64_t word = 0;
-    void* data = &word;
-    if (comm) open_window(comm.get(), sizeof word, data, memory == MemorySource::Kind::host);
+    // A library may open a window on host memory, and none on a GPU's.
+    const bool on_host = source.kind == MemorySource::Kind::host;
+    std::unique_ptr<Memory> memory;
+    world.together([&] {
+      if (comm && !on_host) memory = source.allocate(8);
+    });
+    void* data = memory ? memory->data() : nullptr;
+    if (comm) open_window(comm.get(), 8, data, on_host);
     return {};
   } catch (const std::runtime_error& error) {
     return error.what();

@@ -12,6 +12,6 @@ namespace nodebench::interconnect {
 std::unique_ptr<Workload> make_workload(const Trial& trial);
 
 /// Why `group` cannot do one-sided communication, if it cannot. Collective; only members answer.
-std::optional<std::string> one_sided_obstacle(const Group& group, MemorySource::Kind memory);
+std::optional<std::string> one_sided_obstacle(const Group& group, const Bench& bench);
 
 }  // namespace nodebench::interconnect

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <random>
+#include <utility>
 
 namespace nodebench::kernels {
 namespace {
@@ -13,28 +14,42 @@ constexpr std::size_t passes = 4;
 
 }  // namespace
 
-Chain::Chain(void* memory, const ChainShape& shape)
-    : memory_(static_cast<char*>(memory)), shape_(shape) {
-  shuffle();
-  position_ = &line(line(0).visited);
-  for (std::size_t k = 0; k < shape.lines; ++k) {
-    line(line(k).visited).next = k + 1 < shape.lines ? &line(line(k + 1).visited) : position_;
+const Link* walk(const Link* from, std::uint64_t loads) {
+#pragma GCC unroll 16
+  for (std::uint64_t i = 0; i < loads; ++i) from = from->next;
+  return from;
+}
+
+Chain::Chain(void* memory, const ChainShape& shape, decltype(&walk) kernel)
+    : memory_(static_cast<char*>(memory)), shape_(shape), kernel_(kernel) {
+  Link start{};
+  Link* latest = &start;
+  for (std::size_t order = 0; order < shape.orders; ++order) {
+    shuffle(order);
+    for (std::size_t k = 0; k < shape.lines; ++k) {
+      Link* link = &line(line(k).visited).links.at(order);
+      latest->next = link;
+      latest = link;
+    }
   }
+  position_ = latest->next = start.next;
 }
 
 // The order is kept in the lines themselves, so the footprint is all the memory that this needs.
-void Chain::shuffle() const {
-  std::mt19937_64 random(shape_.lines);
+void Chain::shuffle(std::size_t order) {
+  if (std::exchange(order_, order) == order) return;
+  std::mt19937_64 random(shape_.lines + order);
   const std::size_t window_blocks = std::max<std::size_t>(shape_.window / passes, 1);
   std::size_t k = 0;
   for (std::size_t pass = 0; pass < passes; ++pass) {
     std::size_t window_start = k;
     for (std::size_t block = 0; block * passes < shape_.lines; ++block) {
       if (block % window_blocks == 0) window_start = k;
-      const std::size_t turn = (block * block * 0x9e3779b97f4a7c15) >> 32;
+      // What followed a line in another lap is mostly due in another pass of this one.
+      const std::size_t turn = (block * block * 0x9e3779b97f4a7c15) >> (32 + 2 * order);
       const std::size_t index = block * passes + (pass + turn) % passes;
       if (index >= shape_.lines) continue;
-      line(k) = {nullptr, index};
+      line(k).visited = index;
       std::uniform_int_distribution<std::size_t> earlier(window_start, k);
       std::swap(line(k++).visited, line(earlier(random)).visited);
     }
@@ -42,16 +57,23 @@ void Chain::shuffle() const {
 }
 
 void Chain::follow(std::uint64_t loads) {
-  const Line* position = position_;
-#pragma GCC unroll 16
-  for (std::uint64_t i = 0; i < loads; ++i) position = position->next;
-  position_ = position;
+  position_ = kernel_(position_, loads);
   loads_ += loads;
 }
 
-void Chain::verify() const {
-  if (position_ != &line(line(loads_ % shape_.lines).visited)) {
-    throw Failure("wrong_result", "wrong result: the pointer chase ended on the wrong line");
+const Link* Chain::link_after(std::uint64_t loads) {
+  const std::size_t order = loads / shape_.lines % shape_.orders;
+  shuffle(order);
+  return &line(line(loads % shape_.lines).visited).links.at(order);
+}
+
+void Chain::verify() {
+  // After whole laps, a kernel that made too few loads can stand at the right line too.
+  for (const std::uint64_t more : {0, 1, 1009}) {
+    follow(more);
+    if (position_ != link_after(loads_)) {
+      throw Failure("wrong_result", "wrong result: the pointer chase ended on the wrong line");
+    }
   }
 }
 

@@ -26,11 +26,11 @@ std::uint64_t cache_in_use(const Topology& topology, const IdSet& cpus,
   for (const Cache& cache : topology.caches) {
     if (cache.level > 1 && cache.cpus.intersects(cpus)) bytes += cache.bytes;
   }
-  if (bytes > 0) return bytes;
+  if (bytes > 0 && !topology.hides_last_cache) return bytes;
   add_warning(warnings, {"unknown_caches",
-                         "the topology has no cache sizes, so 4 MiB a core and at least 128 MiB "
+                         "the topology has no last cache, so 4 MiB a core and at least 128 MiB "
                          "are assumed; set the sizes yourself if the caches are larger"});
-  return std::max(128 * mib, 4 * mib * topology.count_cores(cpus));
+  return topology.assumed_cache_bytes(cpus);
 }
 
 std::uint64_t past_the_caches(const Topology& topology, const IdSet& cpus,

@@ -8,7 +8,7 @@
 namespace nodebench::kernels {
 
 /// The cache that data must outgrow before these CPUs fetch it from memory. Where the topology has
-/// no caches, this is a stated default and `warnings` says so.
+/// no last cache, this is a stated default and `warnings` says so.
 std::uint64_t cache_in_use(const Topology& topology, const IdSet& cpus,
                            std::vector<Warning>& warnings);
 

@@ -48,7 +48,14 @@ Chase plan_chase(std::uint64_t bytes, const Topology& topology, int cpu) {
   const std::size_t lines = std::max<std::size_t>(bytes / line_bytes, 1);
   // Long enough to replace what building the chain left in the caches.
   const std::uint64_t cache = topology.last_level_cache_bytes({cpu});
-  return {{.lines = lines, .line_bytes = line_bytes, .window = window_bytes / line_bytes},
+  // Neoverse V2 notes which miss follows which, and would fetch ahead on the second lap. Within a
+  // window there are no misses of L2, and no table holds the millions of a larger chain.
+  const bool could_be_learnt =
+      topology.identity.architecture == "aarch64" && bytes > window_bytes && bytes <= 256 * mib;
+  return {{.lines = lines,
+           .line_bytes = line_bytes,
+           .window = window_bytes / line_bytes,
+           .orders = could_be_learnt ? 7U : 1U},
           cache > 0 ? std::min(2 * lines, cache / line_bytes) : lines};
 }
 

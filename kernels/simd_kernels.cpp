@@ -90,13 +90,11 @@ HWY_INLINE V opaque(V vector) {
 }
 
 template <class D, class T>
-HWY_INLINE hn::Vec<D> add_pair(D d, const T* b, const T* c, std::size_t i, hn::Vec<D> sum) {
-  const std::size_t j = i + hn::Lanes(d);
+HWY_INLINE hn::Vec<D> add_one(D d, const T* b, const T* c, std::size_t i, hn::Vec<D> sum) {
   if constexpr (std::is_floating_point_v<T>) {
-    sum = hn::MulAdd(hn::Load(d, b + i), hn::Load(d, c + i), sum);
-    return hn::MulAdd(hn::Load(d, b + j), hn::Load(d, c + j), sum);
+    return hn::MulAdd(hn::Load(d, b + i), hn::Load(d, c + i), sum);
   } else {
-    return hn::Add(opaque(hn::Add(sum, hn::Load(d, b + i))), hn::Load(d, b + j));
+    return opaque(hn::Add(sum, hn::Load(d, b + i)));
   }
 }
 
@@ -113,7 +111,8 @@ HWY_INLINE T sum_of_lanes(D d, hn::Vec<D> vector) {
 }
 
 /// The products of b and c in floating point, or b alone in integers, summed `passes` times over
-/// in four independent chains, which take turns or a quarter of the array each.
+/// in eight independent chains: an addition takes Neoverse V2 two cycles, in which it makes six
+/// loads. They take turns, or each two a quarter of the array.
 template <bool in_quarters, class T>
 HWY_INLINE T sum_of(const T* b, const T* c, std::size_t count, std::int64_t passes) {
   const hn::ScalableTag<T> d;
@@ -122,21 +121,30 @@ HWY_INLINE T sum_of(const T* b, const T* c, std::size_t count, std::int64_t pass
   auto sum1 = sum0;
   auto sum2 = sum0;
   auto sum3 = sum0;
+  auto sum4 = sum0;
+  auto sum5 = sum0;
+  auto sum6 = sum0;
+  auto sum7 = sum0;
 
   const std::size_t apart = in_quarters ? count / 4 : 2 * lanes;
   const std::size_t step = in_quarters ? 2 * lanes : unroll * lanes;
   const std::size_t end = in_quarters ? apart : count;
   for (std::int64_t pass = 0; pass < passes; ++pass) {
     for (std::size_t i = 0; i < end; i += step) {
-      sum0 = add_pair(d, b, c, i, sum0);
-      sum1 = add_pair(d, b, c, i + apart, sum1);
-      sum2 = add_pair(d, b, c, i + 2 * apart, sum2);
-      sum3 = add_pair(d, b, c, i + 3 * apart, sum3);
+      sum0 = add_one(d, b, c, i, sum0);
+      sum1 = add_one(d, b, c, i + lanes, sum1);
+      sum2 = add_one(d, b, c, i + apart, sum2);
+      sum3 = add_one(d, b, c, i + apart + lanes, sum3);
+      sum4 = add_one(d, b, c, i + 2 * apart, sum4);
+      sum5 = add_one(d, b, c, i + 2 * apart + lanes, sum5);
+      sum6 = add_one(d, b, c, i + 3 * apart, sum6);
+      sum7 = add_one(d, b, c, i + 3 * apart + lanes, sum7);
     }
     end_pass();
   }
-  return sum_of_lanes(
-      d, hn::Add(hn::Add(opaque(sum0), opaque(sum1)), hn::Add(opaque(sum2), opaque(sum3))));
+  sum0 = hn::Add(hn::Add(opaque(sum0), opaque(sum1)), hn::Add(opaque(sum2), opaque(sum3)));
+  sum4 = hn::Add(hn::Add(opaque(sum4), opaque(sum5)), hn::Add(opaque(sum6), opaque(sum7)));
+  return sum_of_lanes(d, hn::Add(sum0, sum4));
 }
 
 template <class T>

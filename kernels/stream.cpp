@@ -47,17 +47,19 @@ class StreamWorkload : public Workload {
   StreamWorkload(const Stream& stream, const Placement& placement, KernelFunction function)
       : kernel_(traits_of(stream.op)), function_(function), team_(placement) {
     const std::uint64_t elements = stream.array_bytes / sizeof(T);
-    const Placement memory = slice_placement(placement, stream.array_bytes * kernel_.arrays());
+
     // Slices are cut at multiples of 1 KiB, so that only the last has a remainder for plain loops.
     const auto start = [&](int thread) {
       constexpr std::uint64_t grain = kib / sizeof(T);
       return thread == team_.size() ? elements : elements / grain * thread / team_.size() * grain;
     };
-    for (int thread = 0; thread < team_.size(); ++thread) {
-      const std::size_t count = start(thread + 1) - start(thread);
-      slices_.push_back({.buffer = Buffer(stride(count) * kernel_.arrays() * sizeof(T), memory),
-                         .arrays = {.elements = count},
-                         .first = start(thread)});
+    const auto count = [&](int thread) { return start(thread + 1) - start(thread); };
+    std::vector<std::size_t> sizes(team_.size());
+    for (int thread = 0; thread < team_.size(); ++thread)
+      sizes[thread] = stride(count(thread)) * kernel_.arrays() * sizeof(T);
+    for (int thread = 0; Buffer & buffer : Buffer::slices(sizes, placement)) {
+      slices_.push_back({std::move(buffer), {.elements = count(thread)}, start(thread)});
+      ++thread;
     }
     team_.run([this](int thread) { first_touch(slices_[thread]); });
   }
@@ -134,14 +136,6 @@ class StreamWorkload : public Workload {
 };
 
 }  // namespace
-
-Placement slice_placement(Placement placement, std::uint64_t footprint) {
-  if (placement.huge_page_bytes > 2 * mib &&
-      !uses_huge_pages(footprint, placement, placement.threads)) {
-    placement.pages = Pages::small;
-  }
-  return placement;
-}
 
 std::unique_ptr<Workload> make_stream_workload(const Stream& stream, const Placement& placement,
                                                KernelFunction function) {

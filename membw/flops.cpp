@@ -6,7 +6,7 @@
 
 #include "common/error.hpp"
 #include "harness/inspect.hpp"
-#include "kernels/stream.hpp"
+#include "topo/buffer.hpp"
 
 namespace nodebench::membw {
 namespace {
@@ -25,11 +25,8 @@ class FlopsWorkload : public Workload {
         fmas_(flops.fmas),
         elements_(elements_per_thread(flops, placement.threads)),
         team_(placement) {
-    const Placement memory =
-        kernels::slice_placement(placement, elements_ * sizeof(T) * team_.size());
-    for (int thread = 0; thread < team_.size(); ++thread) {
-      slices_.push_back({Buffer(elements_ * sizeof(T), memory)});
-    }
+    const std::vector<std::size_t> sizes(team_.size(), elements_ * sizeof(T));
+    for (Buffer& buffer : Buffer::slices(sizes, placement)) slices_.push_back({std::move(buffer)});
     team_.run([this](int thread) {
       T* values = slices_[thread].buffer.template as<T>();
       std::uint64_t sum = 0;

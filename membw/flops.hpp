@@ -26,7 +26,7 @@ inline constexpr std::size_t flops_grain = 1536;
 /// most 3, all of a grain's chains then still add up exactly in a float.
 inline constexpr std::size_t flops_block = 8192;
 
-/// Each multiply-add is `sum * one + one`, but an element's first adds the element. So the result
+/// Each multiply-add adds one to a sum, but an element's first adds the element. So the result
 /// is the sum of (element + fmas - 1) over all passes, and shows any operation that was left out.
 using FlopsFunction = std::uint64_t (*)(const Arrays& arrays, int fmas, std::int64_t passes);
 

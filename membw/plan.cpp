@@ -149,8 +149,9 @@ class Planner {
     Case c = kernels::stream_case(
         CaseName(fmt::format("membw/{}", kernel.name), keys + ending(type, team)),
         {kernel.op, type, stores, setup_.isa, array_bytes(kernel.arrays(), team)}, team.placement);
-    if (stores == Stores::regular && kernel.stores > 0) {
-      // A regular store first reads its line from memory, unless the CPU sees that it need not.
+    if (stores == Stores::regular && kernel.stores > 0 &&
+        !evades_write_allocate(setup_.topology.identity)) {
+      // A regular store first reads its line from memory.
       c.rates["traffic_bytes_per_second"] = c.bytes + c.bytes / kernel.arrays();
     }
     add(std::move(c), team);

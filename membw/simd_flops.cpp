@@ -23,6 +23,13 @@ constexpr std::size_t chains = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4 
 /// As in `read`, the chains walk the quarters of the array.
 constexpr std::size_t streams = 4;
 
+/// Arm's instruction overwrites its addend, so any other choice of operands costs a copy. Where a
+/// target has no fused instruction, the compiler would take `one * one` out of the loop.
+template <class V>
+HWY_INLINE V add_by_fma(V sum, V one, V term) {
+  return HWY_ARCH_ARM ? hn::MulAdd(one, term, sum) : hn::MulAdd(sum, one, term);
+}
+
 /// The sums are parameters because SVE vectors cannot be in an array.
 template <class T, std::size_t... Chain, class... Vector>
 HWY_INLINE T block_sum(const T* from, const T* end, std::size_t apart, int fmas,
@@ -31,10 +38,10 @@ HWY_INLINE T block_sum(const T* from, const T* end, std::size_t apart, int fmas,
   const std::size_t lanes = hn::Lanes(d);
   const auto one = hn::Set(d, opaque_one<T>());
   for (; from < end; from += chains / streams * lanes) {
-    ((sum = hn::MulAdd(sum, one,
+    ((sum = add_by_fma(sum, one,
                        hn::Load(d, from + Chain % streams * apart + Chain / streams * lanes))),
      ...);
-    for (int fma = 1; fma < fmas; ++fma) ((sum = hn::MulAdd(sum, one, one)), ...);
+    for (int fma = 1; fma < fmas; ++fma) ((sum = add_by_fma(sum, one, one)), ...);
   }
   auto total = hn::Zero(d);
   ((total = hn::Add(total, sum)), ...);

@@ -30,10 +30,9 @@ Placement place_on(const IdSet& cpus, const Setup& setup,
                 .pages = setup.placement_options.pages});
 }
 
-std::map<int, IdList> group_by(int Cpu::* part, const Setup& setup) {
+std::map<int, IdList> group_by(int Cpu::* part, const IdList& cpus, const Setup& setup) {
   std::map<int, IdList> groups;
-  for (const int id : setup.teams.back().placement.cpus)
-    groups[setup.topology.cpu(id).*part].push_back(id);
+  for (const int id : cpus) groups[setup.topology.cpu(id).*part].push_back(id);
   return groups;
 }
 
@@ -54,12 +53,6 @@ IdSet with_siblings(const IdSet& cpus, const Setup& setup) {
   return setup.placement_options.cpus.value_or(setup.launch.cpus).where([&](int id) {
     return cores.contains(setup.topology.cpu(id).core);
   });
-}
-
-int core_kind(const Topology& topology, int cpu) {
-  const auto kind = std::ranges::find_if(topology.core_kinds,
-                                         [&](const CoreKind& k) { return k.cpus.contains(cpu); });
-  return static_cast<int>(kind - topology.core_kinds.begin());
 }
 
 }  // namespace
@@ -119,7 +112,7 @@ std::vector<NamedTeam> numa_matrix_teams(const Setup& setup, bool one_core) {
 
   // CPUs without memory of their own (node -1) form one domain.
   std::vector<NamedTeam> teams;
-  for (auto [from, cpus] : group_by(&Cpu::node, setup)) {
+  for (auto [from, cpus] : group_by(&Cpu::node, whole.placement.cpus, setup)) {
     if (one_core) cpus.resize(1);
     for (const int to : nodes) {
       teams.push_back({place_on(cpus, binding, MemoryPolicy{Kind::bind, {to}}),
@@ -131,14 +124,20 @@ std::vector<NamedTeam> numa_matrix_teams(const Setup& setup, bool one_core) {
 }
 
 std::vector<NamedTeam> domain_teams(const Setup& setup) {
+  // Each is held against its like, so the little cores of a hybrid run too.
+  const Placement& team = setup.teams.back().placement;
+  PlacementOptions options = setup.placement_options;
+  options.cpus = setup.launch.cpus;
+  const bool lacks_little = std::ranges::count(team.warnings, "big_cores_only", &Warning::code) > 0;
+  const IdList all = lacks_little ? place(setup.topology, setup.launch, options).cpus : team.cpus;
   std::vector<NamedTeam> teams;
   for (const auto& [name, part] :
        {std::pair{"core", &Cpu::core}, {"l3", &Cpu::l3}, {"numa", &Cpu::node}}) {
-    for (const auto& [label, cpus] : group_by(part, setup)) {
+    for (const auto& [label, cpus] : group_by(part, all, setup)) {
       teams.push_back({place_on(cpus, setup, setup.placement_options.memory),
                        {{"domain", name}, {"cpu", cpus.front()}},
                        setup.teams.back().keys,
-                       {{"core_kind", core_kind(setup.topology, cpus.front())}}});
+                       {{"core_kind", setup.topology.core_kind(cpus.front())}}});
     }
   }
   return teams;

@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t max_depth = 32;
 /// An object that keeps its keys in order searches them all for each new one.
 constexpr int max_keys = 4096;
+/// In memory, a value takes many times the two bytes that it may have in a file.
+constexpr std::size_t max_values = 12'000'000;
 
 /// Copies one JSON value, mending what Google Benchmark writes wrongly and enforcing the limits.
 class StrictCopy {
@@ -54,6 +56,8 @@ class StrictCopy {
 
   void count(char c) {
     if (c == '{' || c == '[') keys_.push_back(0);
+    values_ += c == '{' || c == '[' ? 4 : static_cast<int>(c == ',');
+    if (values_ > max_values) throw UsageError("it has over 12 million values");
     if (keys_.size() > max_depth)
       throw UsageError(fmt::format("it nests over {} levels", max_depth));
     if (keys_.empty()) return;
@@ -95,6 +99,7 @@ class StrictCopy {
   std::string_view text_;
   std::size_t at_ = 0;
   std::size_t copied_ = 0;
+  std::size_t values_ = 0;
   std::vector<int> keys_;  ///< of each open object or array
   std::string json_;
 };

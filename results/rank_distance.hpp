@@ -17,6 +17,11 @@ inline double rank_distance(const CaseName& name) {
   return static_cast<double>(std::ranges::find(rank_distances, distance) - rank_distances.begin());
 }
 
+/// Within a host, a buffer that is sent again unchanged may come from the receiver's own cache.
+inline bool cache_hides_link(const CaseName& name) {
+  return rank_distance(name) > 0 && !name.has("distance:network");
+}
+
 inline bool spans_hosts(const CaseName& name) {
   return name.has("distance:network") || name.has("hosts");
 }

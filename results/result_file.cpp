@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "common/table.hpp"
 #include "common/text.hpp"
@@ -13,7 +15,8 @@ namespace nodebench {
 namespace {
 
 std::string dump(const Json& value, int indent) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  // In ASCII, so that no control character of a user's reaches a terminal.
+  return value.dump(indent, ' ', true, Json::error_handler_t::replace);
 }
 
 void add_measurements(Json& json, const Row& row, const TimeUnit& unit) {
@@ -28,7 +31,9 @@ void add_measurements(Json& json, const Row& row, const TimeUnit& unit) {
   }
 }
 
-void add_repetitions(Json& rows, const Json& common, const std::vector<Row>& repetitions,
+using Take = std::function<void(const Json& row)>;
+
+void add_repetitions(const Take& take, const Json& common, const std::vector<Row>& repetitions,
                      const TimeUnit& unit) {
   int index = 0;
   for (const Row& row : repetitions) {
@@ -39,11 +44,11 @@ void add_repetitions(Json& rows, const Json& common, const std::vector<Row>& rep
     if (row.error) json.update({{"error_occurred", true}, {"error_message", *row.error}});
     if (!row.error_code.empty()) json["error_code"] = row.error_code;
     add_measurements(json, row, unit);
-    rows.push_back(std::move(json));
+    take(json);
   }
 }
 
-void add_aggregates(Json& rows, const Json& common, const std::vector<Row>& repetitions,
+void add_aggregates(const Take& take, const Json& common, const std::vector<Row>& repetitions,
                     const TimeUnit& unit) {
   constexpr std::array<std::pair<const char*, Statistic>, 4> statistics{
       {{"mean", mean},
@@ -59,14 +64,12 @@ void add_aggregates(Json& rows, const Json& common, const std::vector<Row>& repe
     json["aggregate_unit"] = is_ratio ? "percentage" : "time";
     add_measurements(json, aggregate(repetitions, statistic),
                      is_ratio ? TimeUnit{unit.name, 1} : unit);
-    rows.push_back(std::move(json));
+    take(json);
   }
 }
 
-}  // namespace
-
-Json benchmark_rows(const std::vector<Row>& rows, const RowStyle& style) {
-  Json all = Json::array();
+/// One at a time, since all of them together take ten times their text.
+void write_rows(const std::vector<Row>& rows, const RowStyle& style, const Take& take) {
   int family = 0;
   for (const std::vector<Row>& group : group_by_case(rows)) {
     // "threads" are the library's own, of which there is one; ours are in cpu_threads.
@@ -80,20 +83,27 @@ Json benchmark_rows(const std::vector<Row>& rows, const RowStyle& style) {
     if (!group.front().tool.empty()) common["tool"] = group.front().tool;
     const bool failed = std::ranges::any_of(group, [](const Row& row) { return !!row.error; });
     const bool aggregated = group.size() > 1 && !failed;
-    if (!aggregated || !style.aggregates_only) add_repetitions(all, common, group, style.time_unit);
-    if (aggregated) add_aggregates(all, common, soundest(group), style.time_unit);
+    if (!aggregated || !style.aggregates_only)
+      add_repetitions(take, common, group, style.time_unit);
+    if (aggregated) add_aggregates(take, common, soundest(group), style.time_unit);
   }
+}
+
+}  // namespace
+
+Json benchmark_rows(const std::vector<Row>& rows, const RowStyle& style) {
+  Json all = Json::array();
+  write_rows(rows, style, [&](const Json& row) { all.push_back(row); });
   return all;
 }
 
 std::string format_json(const Json& context, const std::vector<Row>& rows, const RowStyle& style) {
   std::string text = "{\n\"context\": " + to_text(context) + ",\n\"benchmarks\": [";
   const char* separator = "\n";
-  for (const Json& row : benchmark_rows(rows, style)) {
-    text += separator + dump(row, -1);
-    separator = ",\n";
-  }
-  return text + "\n]\n}\n";
+  write_rows(rows, style,
+             [&](const Json& row) { (text += std::exchange(separator, ",\n")) += dump(row, -1); });
+  text += "\n]\n}\n";
+  return text;
 }
 
 std::string format_csv(const std::vector<Row>& rows, const RowStyle& style) {

@@ -30,13 +30,19 @@ conda_program() {
 # conda_nvcc VERSION: prints the path of that CUDA's nvcc, from conda-forge. Debian has neither a
 # toolkit nor a program that could fetch this one, so without such a program it prints nothing.
 conda_nvcc() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/nodebench/cuda-$1 program
-  if [ ! -x "$prefix/bin/nvcc" ]; then
+  conda_tool "cuda-$1" nvcc \
+    "cuda-version=$1" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-nvtx-dev
+}
+
+# conda_tool NAME PROGRAM PACKAGE...: prints the path of PROGRAM in a cached environment of these.
+conda_tool() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/nodebench/$1 program
+  if [ ! -x "$prefix/bin/$2" ]; then
     program=$(conda_program) || return 0
     "$program" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-      "cuda-version=$1" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-nvtx-dev >&2 || return
+      "${@:3}" >&2 || return
   fi
-  echo "$prefix/bin/nvcc"
+  echo "$prefix/bin/$2"
 }
 
 # Switches to the environment of environment.yml, and creates it the first time.

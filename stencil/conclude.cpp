@@ -21,7 +21,7 @@ std::string gtbench_block(const Figure& figure, const StencilPoint& point) {
     time += fmt::format(" (95% confidence: {:g}s - {:g}s)", low, high);
     rate += fmt::format(" (95% confidence: {:g} - {:g})", columns / high, columns / low);
   }
-  std::string block = "Running GTBENCH\n";
+  std::string block = "Running nodebench stencil_sweep\n";
   const auto line = [&](std::string_view label, std::string_view value) {
     block += fmt::format("{:26}{}\n", label, value);
   };

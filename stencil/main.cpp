@@ -6,10 +6,11 @@
 int main(int argc, char** argv) {
   using namespace nodebench;
   stencil::Options options;
+  Watchdog watchdog(Watchdog::Times::waits);
   const Suite suite{
       .command = {"stencil_sweep", "The rate of an advection-diffusion stencil over grid sizes",
                   stencil::stencil_flags(options)},
-      .plan = [&](const Setup& setup) { return stencil::make_plan(options, setup); },
+      .plan = [&](const Setup& setup) { return stencil::make_plan(options, setup, watchdog); },
       .repetitions_alias = "--runs",
       .make_world = make_mpi_world};
   return run_suite(suite, argc, argv);

@@ -6,6 +6,7 @@
 
 #include "common/units.hpp"
 #include "harness/mpi/calls.hpp"
+#include "harness/watchdog.hpp"
 #include "stencil/exchange.hpp"
 
 namespace nodebench::stencil {
@@ -30,6 +31,7 @@ class MessageExchange : public Exchange {
   const std::byte* inbox(Side side) override { return inboxes_[side].data(); }
 
   void start() override {
+    const Waiting waiting;
     MPI_Request* request = requests_.data();
     for (const Side to : all_sides) {
       if (!neighbours_[to]) continue;
@@ -58,6 +60,7 @@ class MessageExchange : public Exchange {
   }
 
   void finish() override {
+    const Waiting waiting;
     check_mpi(MPI_Waitall(request_count, requests_.data(), statuses_.data()), "MPI_Waitall");
   }
 
@@ -113,6 +116,7 @@ class Window {
     MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
   }
   ~Window() {
+    const Waiting waiting;
     MPI_Win_unlock_all(window_);
     MPI_Win_free(&window_);
   }
@@ -204,6 +208,7 @@ class SharedExchange final : public Exchange {
 
 std::unique_ptr<Exchange> make_exchange(ExchangeKind kind, const Part& part,
                                         const PerSide<std::size_t>& bytes) {
+  const Waiting waiting;
   if (kind == ExchangeKind::shared) return std::make_unique<SharedExchange>(part, bytes);
   return std::make_unique<MessageExchange>(part, bytes, kind == ExchangeKind::blocking);
 }

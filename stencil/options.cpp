@@ -71,10 +71,13 @@ Flags stencil_flags(Options& options) {
        value_flag("--device-mapping", "GPU[:GPU...]",
                   "for --layout gpu: the GPU of each rank of a host (default: its nearest)",
                   options.device_mapping, gpu::parse_device_mapping),
+       value_flag("--timeout", "SECONDS",
+                  "end the run if a rank waits longer for another (default: 60)", options.timeout,
+                  parse_seconds),
        switch_flag("--convergence", "print each operator's observed orders; fail on a wrong one",
                    options.convergence),
        switch_flag("--gtbench-output",
-                   "print gtbench's text block; the defaults become its 99 steps and ifirst",
+                   "print a text block like gtbench's; the defaults become its 99 steps and ifirst",
                    options.gtbench_output)});
   return flags;
 }

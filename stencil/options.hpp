@@ -23,6 +23,7 @@ struct Options {
 
   bool convergence = false;
   bool gtbench_output = false;
+  double timeout = 60;
 };
 
 Flags stencil_flags(Options& options);

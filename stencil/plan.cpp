@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <string>
 
 #include "harness/mpi/library.hpp"
@@ -110,42 +111,65 @@ void add_messages(Case& planned, const Job& job) {
   planned.counters["message_bytes"] = refreshes > 0 ? static_cast<double>(largest) : 0;
 }
 
+/// Collective. MPI cannot recover from a window that does not fit.
+bool window_fits(const Job& job) {
+  std::uint64_t bytes = 4 * mib;  // the library's own buffers grow there too
+  for (const std::size_t face : faces_of(job, job.world().size() - 1).values) bytes += 2 * face;
+  std::error_code unknown;
+  const bool fits = bytes * job.setup->launch.task.on_this_host <
+                    std::filesystem::space("/dev/shm", unknown).available;
+  return job.world().max(fits ? 0 : 1) == 0;
+}
+
 Case make_case(const Options& options, const Series& series, const Decomposition& domain,
-               const Setup& setup, const gpu::Site& site) {
-  const Job job{.extent = domain.extent,
-                .precision = series.precision,
-                .op = series.op,
-                .ranks = domain.ranks,
-                .exchange = series.exchange,
-                .placement = series.team->placement,
-                .device = site.device,
-                .setup = &setup};
+               const Setup& setup, const gpu::Site& site, Watchdog& watchdog) {
+  Job job{.extent = domain.extent,
+          .precision = series.precision,
+          .op = series.op,
+          .ranks = domain.ranks,
+          .exchange = series.exchange,
+          .placement = with_one_page_size(series.team->placement),
+          .device = site.device,
+          .setup = &setup};
   const Work work = work_of(job.op);
   const double points = job.extent.points();
-  Case planned{
-      .name = name_of(options, series, job),
-      .placement = job.placement,
-      .bytes = points * work.values * static_cast<double>(bytes_of(job.precision)),
-      .flops = points * work.flops,
-      .items = points,
-      .rates = {{"columns_per_second", points / job.extent.nz / gtbench_steps}},
-      .iterations = steps_of(options),
-      .make_workload = [job, layout = series.layout, restart = steps_of(options).has_value()] {
-        return make_workload(layout->make_solver(job), job, restart);
-      }};
+  Case planned{.name = name_of(options, series, job),
+               .placement = job.placement,
+               .bytes = points * work.values * static_cast<double>(bytes_of(job.precision)),
+               .flops = points * work.flops,
+               .items = points,
+               .rates = {{"columns_per_second", points / job.extent.nz / gtbench_steps}},
+               .iterations = steps_of(options)};
   if (domain.obstacle) planned.skip = Reason{"too_small", *domain.obstacle};
   if (planned.skip) return planned;
   add_memory(planned, *series.layout, job);
   if (job.ranks.size() > 1) add_messages(planned, job);
+  if (job.ranks.size() > 1 && job.exchange == ExchangeKind::shared && !window_fits(job)) {
+    job.exchange = ExchangeKind::overlap;
+    planned.doubts.push_back(
+        {"no_shared_window",
+         "/dev/shm is too small for the halos of some sizes, so these travel as with "
+         "--exchange overlap; in a container, raise --shm-size"});
+  }
+  planned.make_workload = [job, &watchdog, name = planned.name.text(), layout = series.layout,
+                           restart = steps_of(options).has_value()] {
+    watchdog.expect(name);
+    return make_workload(layout->make_solver(job), job, restart);
+  };
   return series.layout->on_gpu ? gpu::placed_at(site, planned, job) : planned;
 }
 
 }  // namespace
 
-Plan make_plan(const Options& options, const Setup& setup) {
+Plan make_plan(const Options& options, const Setup& setup, Watchdog& watchdog) {
+  const auto is_part = [](Operator op) { return op != Operator::step; };
+  if (options.gtbench_output && std::ranges::any_of(options.operators, is_part)) {
+    throw UsageError("--operator times a part of the step, which --gtbench-output cannot tell");
+  }
   if (!options.device_mapping.empty() && !uses_gpu(options)) {
     throw UsageError("--device-mapping needs --layout gpu");
   }
+  if (setup.world->size() > 1) watchdog.start(options.timeout, setup);
   if (options.convergence) return plan_convergence(options, setup);
   const auto sizes_on = [&](bool on_gpu) {
     return extents_of(setup.preset
@@ -167,11 +191,14 @@ Plan make_plan(const Options& options, const Setup& setup) {
           decompose(options, size, setup.world->size(), series.layout->slow);
       // The small end of a sweep is only skipped.
       if (domain.obstacle && size == sizes.back()) throw UsageError(*domain.obstacle);
-      plan.cases.push_back(make_case(options, series, domain, setup, site));
+      plan.cases.push_back(make_case(options, series, domain, setup, site, watchdog));
     }
   }
   if (setup.preset == Preset::quick && !uses_gpu(options)) plan.min_time = 0.05;
-  plan.conclude = options.gtbench_output ? conclude_as_gtbench : conclude_sweeps;
+  plan.conclude = [&](const std::vector<Figure>& figures, Json& context) {
+    watchdog.describe(context);
+    return (options.gtbench_output ? conclude_as_gtbench : conclude_sweeps)(figures, context);
+  };
   return plan;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <random>
 #include <set>
@@ -75,6 +76,16 @@ double error_limit(const Constants& constants, Precision precision, std::int64_t
   // Rounding the argument of a sine costs more far from the origin, whatever the precision.
   const double sampling = 1e-7;
   return 0.2 * count * constants.dt * (h * h + constants.dt) + 4 * epsilon * (count + 1) + sampling;
+}
+
+std::int64_t checkable_steps(const Constants& constants, Precision precision) {
+  const auto least_amplitude = [&](std::int64_t steps) {
+    return std::exp(-3 * constants.diffusivity * constants.dt * static_cast<double>(steps));
+  };
+  std::int64_t steps = 10'000;
+  while (steps > 1 && error_limit(constants, precision, steps) > least_amplitude(steps) / 8)
+    steps = steps * 9 / 10;
+  return steps;
 }
 
 }  // namespace nodebench::stencil

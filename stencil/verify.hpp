@@ -17,4 +17,8 @@ double error_after(Solver& solver, const Job& job, const SmoothProblem& problem,
 /// What truncation and rounding can explain of that error, with a wide margin.
 double error_limit(const Constants& constants, Precision precision, std::int64_t steps);
 
+/// The most steps after which that limit is still far below the solution, which decays. Any more,
+/// and a field of zeros would pass.
+std::int64_t checkable_steps(const Constants& constants, Precision precision);
+
 }  // namespace nodebench::stencil

@@ -13,10 +13,6 @@
 namespace nodebench::stencil {
 namespace {
 
-/// q decays to a third in so many steps. It is then loaded again, off the clock, so that no number
-/// of iterations leaves a field of zeros to be timed and checked.
-constexpr std::int64_t steps_between_loads = 10'000;
-
 struct OverRanks {
   double mean = 0;
   double largest = 0;
@@ -37,16 +33,21 @@ class StencilWorkload final : public Workload {
       : solver_(std::move(solver)),
         job_(std::move(job)),
         restart_(restart),
-        problem_(benchmark_problem(job_.op, job_.extent)) {
+        problem_(benchmark_problem(job_.op, job_.extent)),
+        span_(checkable_steps(problem_.constants, job_.precision)) {
     verify_on_rough_data(*solver_, job_);
     load();
   }
 
   double run(std::int64_t iterations) override {
+    if (restart_ && steps_ > 0) load();
     Timing total;
     for (std::int64_t left = iterations; left > 0;) {
-      if (steps_ >= (restart_ ? 1 : steps_between_loads)) load();
-      const std::int64_t steps = restart_ ? left : std::min(left, steps_between_loads - steps_);
+      if (steps_ == span_) {
+        checked_error();
+        load();
+      }
+      const std::int64_t steps = std::min(left, span_ - steps_);
       job_.world().max(0);  // the ranks start together
       const Timing timing = solver_->advance(steps);
       total.seconds += timing.seconds;
@@ -69,15 +70,7 @@ class StencilWorkload final : public Workload {
   }
 
   Findings verify() override {
-    const double error = error_after(*solver_, job_, problem_, steps_);
-    const double limit = error_limit(problem_.constants, job_.precision, steps_);
-    if (error > limit) {
-      throw Failure(
-          "wrong_result",
-          fmt::format("verification failed: after {} steps q is {:.3g} from the exact solution, "
-                      "where {:.3g} is allowed; suspect this machine's memory",
-                      steps_, error, limit));
-    }
+    const double error = checked_error();
     Findings findings;
     job_.world().together([&] { findings = solver_->findings(); });
     findings.counters["max_error"] = error;
@@ -93,6 +86,17 @@ class StencilWorkload final : public Workload {
   }
 
  private:
+  double checked_error() {
+    const double error = error_after(*solver_, job_, problem_, steps_);
+    const double limit = error_limit(problem_.constants, job_.precision, steps_);
+    if (error <= limit) return error;
+    throw Failure(
+        "wrong_result",
+        fmt::format("verification failed: after {} steps q is {:.3g} from the exact solution, "
+                    "where {:.3g} is allowed; suspect this machine's memory",
+                    steps_, error, limit));
+  }
+
   void load() {
     job_.world().together([&] { solver_->load(problem_); });
     steps_ = 0;
@@ -102,6 +106,7 @@ class StencilWorkload final : public Workload {
   Job job_;
   bool restart_;
   SmoothProblem problem_;
+  std::int64_t span_;       ///< after so many steps q is checked and loaded again, off the clock
   std::int64_t steps_ = 0;  ///< since the last load
   Timing step_;             ///< of one step in the last run
   std::vector<double> step_seconds_;

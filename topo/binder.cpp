@@ -27,6 +27,17 @@ void remember_mask() { syscall(SYS_sched_getaffinity, 0, sizeof(Mask), &mask_at_
 // Without STRICT, hwloc would only prefer the nodes, and say nothing of a refusal.
 constexpr int strictly_by_node = HWLOC_MEMBIND_STRICT | HWLOC_MEMBIND_BYNODESET;
 
+hwloc_membind_policy_t mode_of(const MemoryPolicy& policy) {
+  if (policy.kind == MemoryPolicy::Kind::local) return HWLOC_MEMBIND_FIRSTTOUCH;
+  return policy.kind == MemoryPolicy::Kind::interleave ? HWLOC_MEMBIND_INTERLEAVE
+                                                       : HWLOC_MEMBIND_BIND;
+}
+
+hwloc_const_nodeset_t nodes_of(const MemoryPolicy& policy, hwloc_topology* machine) {
+  return policy.kind == MemoryPolicy::Kind::local ? hwloc_topology_get_complete_nodeset(machine)
+                                                  : policy.nodes.bitmap();
+}
+
 }  // namespace
 
 hwloc_topology* Binder::machine() const {
@@ -46,13 +57,16 @@ int Binder::bind_thread(const IdSet& cpus) const noexcept {
   return hwloc_set_cpubind(machine_.get(), cpus.bitmap(), flags) == 0 ? 0 : errno;
 }
 
+int Binder::bind_thread_memory(const MemoryPolicy& policy) const {
+  constexpr int flags = strictly_by_node | HWLOC_MEMBIND_THREAD;
+  return hwloc_set_membind(machine(), nodes_of(policy, machine()), mode_of(policy), flags) == 0
+             ? 0
+             : errno;
+}
+
 int Binder::bind_memory(const void* pages, std::size_t bytes, const MemoryPolicy& policy) const {
-  const bool local = policy.kind == MemoryPolicy::Kind::local;
-  hwloc_membind_policy_t mode = local ? HWLOC_MEMBIND_FIRSTTOUCH : HWLOC_MEMBIND_BIND;
-  if (policy.kind == MemoryPolicy::Kind::interleave) mode = HWLOC_MEMBIND_INTERLEAVE;
-  const hwloc_const_nodeset_t nodes =
-      local ? hwloc_topology_get_complete_nodeset(machine()) : policy.nodes.bitmap();
-  const int status = hwloc_set_area_membind(machine(), pages, bytes, nodes, mode, strictly_by_node);
+  const int status = hwloc_set_area_membind(machine(), pages, bytes, nodes_of(policy, machine()),
+                                            mode_of(policy), strictly_by_node);
   return status == 0 ? 0 : errno;
 }
 
@@ -62,6 +76,8 @@ bool Binder::can_bind_memory() const {
   if (page) hwloc_free(machine(), page, 1);
   return page != nullptr;
 }
+
+void restore_cpus_at_start() { syscall(SYS_sched_setaffinity, 0, sizeof(Mask), &mask_at_start); }
 
 IdSet cpus_at_start() {
   IdSet cpus;

@@ -25,6 +25,8 @@ class Binder {
   // These return 0, or the errno of a refusal.
 
   [[nodiscard]] int bind_thread(const IdSet& cpus) const noexcept;
+  /// For all that the calling thread allocates from now on.
+  [[nodiscard]] int bind_thread_memory(const MemoryPolicy& policy) const;
   /// For whole pages that have not been touched yet.
   [[nodiscard]] int bind_memory(const void* pages, std::size_t bytes,
                                 const MemoryPolicy& policy) const;
@@ -40,5 +42,7 @@ class Binder {
 
 /// The CPUs that the process had when it was started.
 IdSet cpus_at_start();
+/// Gives them back to the calling thread, which OpenMP may have pinned before `main`.
+void restore_cpus_at_start();
 
 }  // namespace nodebench

@@ -2,39 +2,45 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 #include "topo/placement.hpp"
 
 namespace nodebench {
 
-/// Whether a Buffer of these arguments asks for huge pages, and so grows to a whole number of them.
-bool uses_huge_pages(std::size_t bytes, const Placement& placement, int sharers);
+/// The size of the pages that a Buffer asks for, and grows to a whole number of.
+std::size_t page_bytes(const Placement& placement);
 
-/// Owned, page-aligned, zeroed memory under a placement's page and NUMA policy. No page exists
-/// until it is first written, so each thread of the Team must be the first to write its own part.
+/// Page-aligned, zeroed memory under a placement's page and NUMA policy. No page exists until it is
+/// first written, so each thread of the Team must be the first to write its own part.
 class Buffer {
  public:
-  /// `sharers` is how many threads divide it. Throws if the memory or an explicit policy is
-  /// refused.
-  Buffer(std::size_t bytes, const Placement& placement, int sharers = 1);
+  /// Throws if the memory or an explicit policy is refused.
+  Buffer(std::size_t bytes, const Placement& placement);
+
+  /// One of each size, for the threads of `placement` in turn.
+  static std::vector<Buffer> slices(const std::vector<std::size_t>& sizes, Placement placement);
+  /// Memory that someone else owns, to find out where it lies.
+  static Buffer view(void* data, std::size_t bytes) { return {nullptr, data, bytes, Pages::small}; }
 
   template <class T>
   T* as() const {
     return static_cast<T*>(data_);
   }
   std::size_t size() const { return bytes_; }
-  bool wants_huge_pages() const { return huge_; }
+  /// What it asked for; never `automatic`.
+  Pages pages() const { return pages_; }
 
  private:
-  struct Unmap {
-    std::size_t bytes;
-    void operator()(void* mapping) const;
-  };
+  Buffer(std::shared_ptr<void> mapping, void* data, std::size_t bytes, Pages pages)
+      : mapping_(std::move(mapping)), data_(data), bytes_(bytes), pages_(pages) {}
 
-  std::unique_ptr<void, Unmap> mapping_;
+  bool map(std::size_t usable, std::size_t unit);
+
+  std::shared_ptr<void> mapping_;
   void* data_ = nullptr;
   std::size_t bytes_;
-  bool huge_;
+  Pages pages_;
 };
 
 }  // namespace nodebench

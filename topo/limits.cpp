@@ -84,6 +84,12 @@ std::uint64_t available_memory(const fs::path& root) {
   return std::min(*available, cgroup_limits(root).memory_left.value_or(*available));
 }
 
+std::uint64_t free_gigantic_memory() {
+  const fs::path pool = "/sys/kernel/mm/hugepages/hugepages-1048576kB";
+  return gib * left_of(read_number(pool / "free_hugepages").value_or(0),
+                       read_number(pool / "resv_hugepages").value_or(0));
+}
+
 std::optional<std::uint64_t> address_space_left() {
   std::optional<std::uint64_t> left;
   for (const auto& [resource, used] : {std::pair{RLIMIT_AS, "VmSize"}, {RLIMIT_DATA, "VmData"}}) {

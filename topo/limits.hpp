@@ -22,4 +22,7 @@ std::uint64_t available_memory(const std::filesystem::path& root = "/");
 
 std::optional<std::uint64_t> address_space_left();
 
+/// The bytes of the 1 GiB pages that the site has reserved and nobody has taken.
+std::uint64_t free_gigantic_memory();
+
 }  // namespace nodebench

@@ -32,6 +32,8 @@ std::map<int, double> node_shares(const Buffer& buffer) {
 }
 
 double huge_page_share(const std::vector<const Buffer*>& buffers) {
+  // The kernel gives these or none.
+  if (!buffers.empty() && buffers.front()->pages() == Pages::gigantic) return 1;
   std::set<std::uintptr_t> starts;
   for (const Buffer* buffer : buffers) {
     starts.insert(reinterpret_cast<std::uintptr_t>(buffer->as<void>()));

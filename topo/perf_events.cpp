@@ -14,9 +14,13 @@
 namespace nodebench {
 
 std::vector<PerfEvent> hardware_events() {
+  // The kernel's plain "cache-misses" are of L1 on Arm, of L2 on AMD and of L3 on Intel.
+  constexpr unsigned load_misses =
+      PERF_COUNT_HW_CACHE_OP_READ << 8U | PERF_COUNT_HW_CACHE_RESULT_MISS << 16U;
   return {{"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
           {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
-          {"cache_misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES}};
+          {"l1_misses", PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_L1D | load_misses},
+          {"cache_misses", PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_LL | load_misses}};
 }
 
 PerfEvent perf_event_named(const std::string& name) {
@@ -76,7 +80,8 @@ PerfCounters::PerfCounters(const std::vector<PerfEvent>& events) {
   refusal_ =
       fmt::format("{} cannot be counted: {}", fmt::join(refused, ", "),
                   denied ? "perf events are denied; kernel.perf_event_paranoid must be 2 or less"
-                         : "the kernel offers no such counter, as is usual in a virtual machine");
+                         : "the kernel offers no such counter, as in most virtual machines, and "
+                           "for the last cache on AMD");
 }
 
 PerfCounters::~PerfCounters() {

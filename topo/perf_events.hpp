@@ -14,7 +14,7 @@ struct PerfEvent {
   std::uint64_t config;
 };
 
-/// cycles, instructions and cache_misses.
+/// cycles, instructions, and the loads that miss L1 (l1_misses) and the last cache (cache_misses).
 std::vector<PerfEvent> hardware_events();
 
 /// One of the kernel's generic events, by any name that libpfm has for it, such as "CYCLES" or

@@ -1,4 +1,5 @@
 #include "topo/placement.hpp"
+#include "common/units.hpp"
 
 #include <fmt/core.h>
 
@@ -82,29 +83,48 @@ int count_threads(int cores, int cpus, const Launch& launch, const PlacementOpti
   return threads;
 }
 
+/// Threads get equal shares of the work, so little cores would set the pace of the big ones.
+IdSet big_cores(const Topology& topology, const IdSet& cpus, std::vector<Warning>& warnings) {
+  int best = 0;
+  for (const int id : cpus) best = std::max(best, topology.core_kind(id));
+  IdSet big = cpus.where([&](int id) { return topology.core_kind(id) == best; });
+  if (big != cpus) {
+    warnings.push_back(
+        {"big_cores_only",
+         fmt::format("only the {} most powerful cores run, since the others would hold them back; "
+                     "--threads {} takes all",
+                     topology.count_cores(big), topology.count_cores(cpus))});
+  }
+  return big;
+}
+
 /// Takes one CPU at a time, always from the parts of the machine that have the fewest so far.
 IdList choose_cpus(const Topology& topology, const IdSet& usable, int threads,
                    const PlacementOptions& options) {
   std::vector<Cpu> left = in_hardware_order(topology, usable);
   if (threads == 1) {  // the figure of one core is that of the most powerful kind
-    for (const CoreKind& kind : topology.core_kinds) {
-      std::ranges::stable_partition(left,
-                                    [&](const Cpu& cpu) { return kind.cpus.contains(cpu.id); });
-    }
+    std::ranges::stable_sort(left, std::greater(),
+                             [&](const Cpu& cpu) { return topology.core_kind(cpu.id); });
   }
+  std::map<int, int> kind;
+  for (const Cpu& cpu : left) kind[cpu.id] = topology.core_kind(cpu.id);
+  const bool is_hybrid = !topology.core_kinds.empty();
   std::map<int, int> on_core;
+  std::map<int, int> on_l2;
   std::map<int, int> on_l3;
   std::map<int, int> on_node;
   std::map<int, int> on_package;
   const auto load = [&](const Cpu& cpu) {
     if (options.pin == Pin::compact)
-      return std::tuple(options.smt ? 0 : on_core[cpu.core], 0, 0, 0);
-    return std::tuple(on_core[cpu.core], on_node[cpu.node], on_package[cpu.package], on_l3[cpu.l3]);
+      return std::tuple(options.smt ? 0 : on_core[cpu.core], 0, 0, 0, 0, 0);
+    return std::tuple(on_core[cpu.core], is_hybrid ? -kind[cpu.id] : 0, on_node[cpu.node],
+                      on_package[cpu.package], on_l3[cpu.l3], on_l2[cpu.l2]);
   };
   IdSet chosen;
   for (int thread = 0; thread < threads; ++thread) {
     const auto next = std::ranges::min_element(left, {}, load);
     ++on_core[next->core];
+    ++on_l2[next->l2];
     ++on_l3[next->l3];
     ++on_node[next->node];
     ++on_package[next->package];
@@ -157,6 +177,7 @@ void place_memory(const Topology& topology, const Launch& launch, const Placemen
   }
   if (options.memory) require_within(placement.memory_nodes, valid, "--mem", "NUMA node");
 
+  if (!topology.knows_nodes) placement.memory_nodes = {};
   if (launch.can_bind_memory) return;
   constexpr const char* denied = "the memory-binding system calls are denied or missing here";
   constexpr const char* remedy = "in a container, allow them with --cap-add SYS_NICE";
@@ -169,7 +190,7 @@ void place_memory(const Topology& topology, const Launch& launch, const Placemen
 }  // namespace
 
 Placement place(const Topology& topology, const Launch& launch, const PlacementOptions& options) {
-  const IdSet usable = options.cpus.value_or(launch.cpus);
+  IdSet usable = options.cpus.value_or(launch.cpus);
   require_within(usable, launch.cpus, "--cpus", "CPU");
   if (usable.empty()) throw std::runtime_error("hwloc knows none of this process's CPUs");
 
@@ -178,6 +199,8 @@ Placement place(const Topology& topology, const Launch& launch, const PlacementO
                       .huge_page_bytes = topology.huge_page_bytes,
                       .binder = topology.binder};
   warn_of_mask(topology, launch, placement.warnings);
+  if (!options.threads && !options.cpus && !launch.omp_threads)
+    usable = big_cores(topology, usable, placement.warnings);
   placement.threads = count_threads(topology.count_cores(usable), usable.size(), launch, options,
                                     placement.warnings);
   placement.cpus =
@@ -186,8 +209,15 @@ Placement place(const Topology& topology, const Launch& launch, const PlacementO
   return placement;
 }
 
+Placement with_one_page_size(Placement placement) {
+  if (placement.pages == Pages::automatic && placement.huge_page_bytes > 0) {
+    placement.pages = placement.huge_page_bytes > 2 * mib ? Pages::small : Pages::huge;
+  }
+  return placement;
+}
+
 IdSet share_of_mask(const Topology& topology, const IdSet& mask, int index, int sharers) {
-  if (mask.size() < sharers) return mask;
+  if (mask.size() < sharers) return {mask.list()[index % mask.size()]};
   const bool by_core = topology.count_cores(mask) >= sharers;
   std::vector<IdSet> units;
   int last_core = -1;

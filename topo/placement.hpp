@@ -11,7 +11,8 @@
 namespace nodebench {
 
 enum class Pin { spread, compact, none };
-enum class Pages { automatic, huge, small };
+/// `huge` pages are the transparent ones. `gigantic` ones have 1 GiB, and a site reserves them.
+enum class Pages { automatic, huge, small, gigantic };
 
 struct PlacementOptions {
   std::optional<int> threads{};
@@ -30,7 +31,7 @@ struct Placement {
   IdList thread_nodes{};  ///< pinned: the node that thread t fills by first touch, or -1
   MemoryPolicy memory{};
   bool bind_memory = false;  ///< asked for by --mem; otherwise `memory` is inherited
-  IdSet memory_nodes{};      ///< where the pages are expected
+  IdSet memory_nodes{};      ///< where the pages are expected; empty if the nodes are unknown
   Pages pages = Pages::automatic;
   std::uint64_t huge_page_bytes = 0;
   std::vector<Warning> warnings{};
@@ -40,8 +41,13 @@ struct Placement {
 /// A pure function of its arguments. Throws UsageError for a request outside `launch`.
 Placement place(const Topology& topology, const Launch& launch, const PlacementOptions& options);
 
-/// Where `sharers` ranks were left with the same `mask`, the part of it that is number `index`'s:
-/// whole cores if there are enough, in runs of neighbours. All of it if there are too few CPUs.
+/// For the cases of one curve, where a change of page size would look like a cache effect: huge
+/// pages while they have 2 MiB, and none where each small array would take 512 MiB.
+Placement with_one_page_size(Placement placement);
+
+/// Where `sharers` processes were left with the same `mask`, the part of it that is number
+/// `index`'s: whole cores if there are enough, in runs of neighbours. Too few CPUs are dealt out in
+/// turn.
 IdSet share_of_mask(const Topology& topology, const IdSet& mask, int index, int sharers);
 
 }  // namespace nodebench

@@ -35,8 +35,10 @@ Flags placement_flags(PlacementOptions& options, std::vector<int>& threads) {
       switch_flag("--smt", "Use every hardware thread", options.smt),
       value_flag("--mem", "local|interleave|NODES", "Default: as inherited, else first touch",
                  options.memory, parse_memory),
-      value_flag("--pages", "huge|small", "Default: transparent huge pages where they fit",
-                 options.pages, one_of<Pages>({{"huge", Pages::huge}, {"small", Pages::small}})),
+      value_flag(
+          "--pages", "huge|small|1g", "Default: transparent huge pages where they fit",
+          options.pages,
+          one_of<Pages>({{"huge", Pages::huge}, {"small", Pages::small}, {"1g", Pages::gigantic}})),
   };
 }
 

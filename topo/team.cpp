@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstring>
 #include <exception>
+#include <utility>
 
 #include "common/error.hpp"
 #include "topo/false_sharing.hpp"
@@ -42,6 +43,7 @@ double Team::run(const Body& body) {
   const auto cpus_of = [this](int thread) {
     return placement_.pinned ? IdSet{placement_.cpus[thread]} : IdSet(placement_.cpus);
   };
+  resize_pool();
   std::vector<Note> notes(size());
   int started = 0;
 #pragma omp parallel num_threads(size())
@@ -97,8 +99,43 @@ double Team::run(const Body& body) {
   return std::chrono::duration<double>(stop - start).count();
 }
 
+// OpenMP's own may put threads to sleep, by OMP_WAIT_POLICY or on Arm after a moment, and their
+// waking would be timed.
 void Team::barrier() {
-#pragma omp barrier
+  const unsigned passage = passages_.load(std::memory_order_relaxed);
+  if (arrived_.fetch_add(1, std::memory_order_acq_rel) + 1 == size()) {
+    arrived_.store(0, std::memory_order_relaxed);
+    passages_.store(passage + 1, std::memory_order_release);
+    return;
+  }
+  for (int patience = placement_.pinned ? 4000 : 100;
+       passages_.load(std::memory_order_acquire) == passage;) {
+    if (patience == 0) {
+      sched_yield();  // the thread that is awaited may need this CPU
+    } else {
+      --patience;
+#ifdef __x86_64__
+      __builtin_ia32_pause();
+#endif
+    }
+  }
+}
+
+void Team::resize_pool() const {
+  thread_local int pool = 1;
+  // The idle threads of a larger team would spin on our CPUs under OMP_WAIT_POLICY=active.
+  if (size() < pool) omp_pause_resource_all(omp_pause_soft);
+  // New threads start with our mask, and would queue for a single CPU.
+  if (size() != std::exchange(pool, size()))
+    static_cast<void>(placement_.binder.bind_thread(placement_.cpus));
+}
+
+std::vector<IdSet> openmp_thread_cpus(const Binder& binder) {
+  std::vector<IdSet> cpus(std::min(omp_get_max_threads(), 4096));
+#pragma omp parallel num_threads(cpus.size())
+  cpus[omp_get_thread_num()] = binder.thread_cpus();
+  std::erase(cpus, IdSet{});  // a limit may have allowed fewer
+  return cpus;
 }
 
 }  // namespace nodebench

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <vector>
 
+#include "topo/false_sharing.hpp"
 #include "topo/placement.hpp"
 
 namespace nodebench {
@@ -27,15 +29,22 @@ class Team {
   double run(const Body& body);
 
   /// Waits for the other threads; only inside `run`.
-  static void barrier();
+  void barrier();
 
   /// For each thread, the CPUs that it was seen on at the start or end of a `run`.
   const std::vector<IdSet>& seen_cpus() const { return seen_cpus_; }
 
  private:
+  void resize_pool() const;
+
   Placement placement_;
   IdSet callers_cpus_;
   std::vector<IdSet> seen_cpus_;
+  alignas(longest_line_bytes) std::atomic<int> arrived_ = 0;
+  alignas(longest_line_bytes) std::atomic<unsigned> passages_ = 0;
 };
+
+/// The mask of each thread of an ordinary OpenMP program in our environment.
+std::vector<IdSet> openmp_thread_cpus(const Binder& binder);
 
 }  // namespace nodebench

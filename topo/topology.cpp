@@ -1,14 +1,23 @@
 #include "topo/topology.hpp"
+#include "common/units.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <set>
 #include <stdexcept>
 
 namespace nodebench {
+
+bool evades_write_allocate(const CpuIdentity& cpu) {
+  const bool is_intel = cpu.vendor == "GenuineIntel";
+  constexpr std::array xeons{106, 108, 143, 173, 174, 207};
+  return cpu.architecture == "aarch64" ||
+         (is_intel && (cpu.family > 15 || std::ranges::count(xeons, cpu.model) > 0));
+}
 
 const Cpu& Topology::cpu(int id) const {
   const auto found = std::ranges::find(cpus, id, &Cpu::id);
@@ -30,6 +39,7 @@ std::uint64_t Topology::cache_bytes(int cpu, int level) const {
 }
 
 std::uint64_t Topology::last_level_cache_bytes(const IdSet& ids) const {
+  if (hides_last_cache) return assumed_cache_bytes(ids);
   std::set<const Cache*> in_use;
   for (const int id : ids) {
     const Cache* outermost = nullptr;
@@ -43,6 +53,15 @@ std::uint64_t Topology::last_level_cache_bytes(const IdSet& ids) const {
   std::uint64_t bytes = 0;
   for (const Cache* cache : in_use) bytes += cache->bytes;
   return bytes;
+}
+
+std::uint64_t Topology::assumed_cache_bytes(const IdSet& ids) const {
+  return std::max(128 * mib, 4 * mib * count_cores(ids));
+}
+
+int Topology::core_kind(int cpu) const {
+  const auto has_it = [&](const CoreKind& kind) { return kind.cpus.contains(cpu); };
+  return static_cast<int>(std::ranges::find_if(core_kinds, has_it) - core_kinds.begin());
 }
 
 int Topology::line_bytes() const {

@@ -11,11 +11,13 @@
 
 namespace nodebench {
 
-/// A hardware thread. `core`, `l3` and `package` are only labels: equal when the part is shared.
+/// A hardware thread. All but `id` and `node` are only labels: equal when the part is shared.
 struct Cpu {
   int id = 0;
   int core = 0;
-  int l3 = 0;  ///< its outermost cache; its package where no caches are known
+  int l2 = 0;  ///< the cache just inside `l3`
+  /// Its outermost cache, as far as that lies in its NUMA node; its package where that is unknown.
+  int l3 = 0;
   int package = 0;
   int node = 0;  ///< the NUMA node that its first touch fills; -1 if it has no memory of its own
 };
@@ -54,6 +56,10 @@ struct CpuIdentity {
   int model = 0;               ///< x86
 };
 
+/// Whether regular stores that fill whole lines skip reading them, as on Arm's cores and on Xeons
+/// from Ice Lake on.
+bool evades_write_allocate(const CpuIdentity& cpu);
+
 struct PciDevice {
   std::string bus_id;  ///< as sysfs spells it: "0009:01:00.0"
   std::string model;   ///< its name, or else its vendor and device number: "15b3:101b"
@@ -82,7 +88,10 @@ struct Topology {
   CpuIdentity identity{};
   std::vector<Cpu> cpus{};  ///< neighbours in the hardware are neighbours here
   std::vector<Cache> caches{};
+  bool hides_last_cache = false;        ///< `caches` ends at L2, and there is likely more
+  std::uint64_t memory_side_bytes = 0;  ///< of caches in front of the memory, such as HBM
   std::vector<NumaNode> nodes{};
+  bool knows_nodes = true;             ///< false without /sys, where hwloc makes one up
   std::vector<CoreKind> core_kinds{};  ///< the most powerful last; empty unless hybrid
   std::vector<Gpu> gpus{};             ///< in CUDA's order where that is known, else by PCI address
   std::vector<Adapter> adapters{};
@@ -95,8 +104,12 @@ struct Topology {
   int count_cores(const IdSet& ids) const;
   /// The size of the cache of this level that serves `cpu`; 0 if unknown.
   std::uint64_t cache_bytes(int cpu, int level) const;
-  /// The sum of the outermost caches that serve any of `ids`; 0 if unknown.
+  /// The sum of the outermost caches that serve any of `ids`; 0 if no cache is known.
   std::uint64_t last_level_cache_bytes(const IdSet& ids) const;
+  /// What stands in for caches that the firmware does not tell of.
+  std::uint64_t assumed_cache_bytes(const IdSet& ids) const;
+  /// The position in `core_kinds`; the higher, the more powerful.
+  int core_kind(int cpu) const;
   /// The longest cache line; 64 if unknown.
   int line_bytes() const;
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <regex>
 #include <set>
 
 #include "analysis/compare/lines.hpp"
 #include "common/error.hpp"
+#include "common/pattern.hpp"
 #include "common/text.hpp"
 #include "results/doubts.hpp"
 
@@ -55,19 +55,9 @@ std::optional<Interval> interval_of(const Estimate& first, const Estimate& other
 
 void keep_matching(Lines& lines, const std::string& filter) {
   if (filter.empty()) return;
-  try {
-    const std::regex pattern(filter, std::regex::icase);
-    // The length keeps a foreign name from exhausting the stack of std::regex.
-    const auto matches = [&](const std::string& text) {
-      return std::regex_search(text.substr(0, 1024), pattern);
-    };
-    std::erase_if(lines,
-                  [&](const auto& line) { return !matches(line.key) && !matches(line.title); });
-  } catch (const std::regex_error&) {
-    throw UsageError(
-        fmt::format("--filter: '{}' is not a regular expression, such as 'triad|mpi.*latency'",
-                    printable(filter)));
-  }
+  const auto matches = matcher_of("--filter", filter, true);
+  std::erase_if(lines,
+                [&](const auto& line) { return !matches(line.key) && !matches(line.title); });
 }
 
 bool has_ratio(const ComparisonLine& line) {

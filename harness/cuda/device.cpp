@@ -42,8 +42,9 @@ IdSet peers_of(int device, int count) {
   for (int other = 0; other < count; ++other) {
     if (other == device) continue;
     int can = 0;
-    check(cudaDeviceCanAccessPeer(&can, device, other), "asking for peer access");
-    if (can != 0) peers.insert(other);
+    // If that GPU does not answer, it is the cases with it that fail.
+    if (cudaDeviceCanAccessPeer(&can, device, other) != cudaSuccess || can != 0)
+      peers.insert(other);
   }
   return peers;
 }
@@ -107,6 +108,22 @@ bool is_coherent(const Gpu& gpu) {
   return gpu.memory_node || named("GH200") || named("GB200") || named("GB300");
 }
 
+/// What `gpu` does not tell must rule out no case.
+Device listed_device(int index, const Gpu& gpu, const Topology& topology) {
+  return {.index = index,
+          .name = gpu.model,
+          .bus_id = gpu.bus_id,
+          .multiprocessors = gpu.multiprocessors > 0 ? gpu.multiprocessors : 128,
+          .fp32_per_fp64 = 1,
+          .memory_bytes = gpu.memory_bytes > 0 ? gpu.memory_bytes : max_size,
+          .l2_bytes = gpu.l2_bytes,
+          .pages_on_demand = true,
+          .coherent = is_coherent(gpu),
+          .local_cpus = gpu.cpus,
+          .host_node = topology.node_of(gpu.cpus),
+          .memory_node = gpu.memory_node};
+}
+
 }  // namespace
 
 std::vector<Device> listed_devices(const Topology& topology) {
@@ -114,19 +131,7 @@ std::vector<Device> listed_devices(const Topology& topology) {
   std::vector<Device> devices;
   for (const Gpu& gpu : topology.gpus) {
     if (!gpu.is_nvidia) continue;
-    // What the file does not tell must rule out no case.
-    devices.push_back({.index = all.size(),
-                       .name = gpu.model,
-                       .bus_id = gpu.bus_id,
-                       .multiprocessors = gpu.multiprocessors > 0 ? gpu.multiprocessors : 128,
-                       .fp32_per_fp64 = 1,
-                       .memory_bytes = gpu.memory_bytes > 0 ? gpu.memory_bytes : max_size,
-                       .l2_bytes = gpu.l2_bytes,
-                       .pages_on_demand = true,
-                       .coherent = is_coherent(gpu),
-                       .local_cpus = gpu.cpus,
-                       .host_node = topology.node_of(gpu.cpus),
-                       .memory_node = gpu.memory_node});
+    devices.push_back(listed_device(all.size(), gpu, topology));
     all.insert(all.size());
   }
   for (Device& device : devices) device.peers = all - IdSet{device.index};
@@ -150,14 +155,21 @@ Gpus find_gpus(const Topology& topology) {
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0) {
     gpus.why_none = why_none(status, gpus);
+    gpus.is_broken = gpus.driver_version > 0 && status != cudaSuccess &&
+                     status != cudaErrorNoDevice && status != cudaErrorStubLibrary;
     return gpus;
   }
-  try {
-    for (int index = 0; index < count; ++index)
+  for (int index = 0; index < count; ++index) {
+    try {
       gpus.devices.push_back(inspect_device(index, count, topology));
-  } catch (const std::runtime_error& error) {
-    gpus.devices.clear();
-    gpus.why_none = error.what();
+    } catch (const std::runtime_error& error) {
+      Device& device = gpus.devices.emplace_back(listed_device(index, {}, topology));
+      device.name = "unknown";
+      device.failure = fmt::format("GPU {} does not work: {}", index, error.what());
+      for (int other = 0; other < count; ++other) {
+        if (other != index) device.peers.insert(other);
+      }
+    }
   }
   return gpus;
 }

@@ -33,6 +33,7 @@ struct Device {
   std::optional<int> memory_node{};  ///< the NUMA node that its own memory is, as on a GH200
   IdSet peers{};                     ///< the GPUs whose memory it can access
   Nvml nvml{};
+  std::string failure{};  ///< why it does not answer, if so; the rest is then made up, for planning
 
   /// Whether it is a GPU of this machine, and not only one in a topology.
   bool is_real() const { return major > 0; }
@@ -42,6 +43,7 @@ struct Device {
 struct Gpus {
   std::vector<Device> devices{};
   std::string why_none{};  ///< cause and remedy, if there are no devices
+  bool is_broken = false;  ///< there are none because the driver does not work
   int driver_version = 0;  ///< the newest CUDA that the driver runs: 12040 is 12.4
   int runtime_version = 0;
 };

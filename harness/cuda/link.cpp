@@ -1,4 +1,5 @@
 #include "harness/cuda/link.hpp"
+#include "topo/system_file.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +12,54 @@ namespace {
 Link pcie_link_of(const Device& device) {
   const auto generation = device.nvml.pcie_generation();
   const auto lanes = device.nvml.pcie_lanes();
-  return generation && lanes ? pcie_link(*generation, *lanes) : Link{.name = "PCIe"};
+  if (!generation || !lanes) return {.name = "PCIe"};
+  // NVML's maximum width is that of card and slot together.
+  const auto card_lanes = read_number("/sys/bus/pci/devices/" + device.bus_id + "/max_link_width");
+  Link card = pcie_link(
+      std::max(generation, device.nvml.card_pcie_generation()).value(),
+      std::max(*lanes, card_lanes.value_or(16) < 16 ? static_cast<unsigned>(*card_lanes) : 16));
+  const Link now = pcie_link(*generation, *lanes);
+  card.is_degraded = now.name != card.name;
+  if (card.is_degraded) card.name = fmt::format("{} (degraded from {})", now.name, card.name);
+  return card;
+}
+
+bool is_model(const Device& device, const char* word) {
+  return device.name.find(word) != std::string::npos;
+}
+
+/// By the data sheets, since NVML also lists links that a card's bridges leave unconnected. 0 where
+/// boards differ.
+std::ptrdiff_t nvlinks_of_card(const Device& device) {
+  if (is_model(device, "A800") || is_model(device, "H800")) return 8;
+  if (is_model(device, "A100") || is_model(device, "H100 PCIe") || is_model(device, "H100 NVL"))
+    return 12;
+  return is_model(device, "H100") || is_model(device, "H200") || is_model(device, "B200") ||
+                 is_model(device, "B300")
+             ? 18
+             : 0;
+}
+
+/// How many links a healthy pair like this one has, of which `up` are.
+std::ptrdiff_t nvlinks_due(const Device& device, std::ptrdiff_t up) {
+  const std::vector<std::string> ends = device.nvml.nvlink_ends();
+  const std::ptrdiff_t all = nvlinks_of_card(device);
+  if (std::ssize(ends) >= all) return up;
+  // A card needs no bridge, but a module always has its links.
+  const bool is_module = is_model(device, "SXM") || is_model(device, "80GB HBM3");
+  if (ends.empty() || up == 0)
+    return is_module && device.nvml.sees_gpu() && device.nvml.mig() != true
+               ? all / std::max(1, device.peers.size())
+               : 0;
+  if (std::ranges::count(ends, ends.front()) == std::ssize(ends)) return all;
+  for (const std::string& end : ends) up = std::max(up, std::ranges::count(ends, end));
+  return up;
+}
+
+double nvlink_rate(const Device& device) {
+  double usual = device.major < 10 ? 25e9 : 50e9;  // NVLink 5 came with Blackwell
+  if (device.major == 8 && device.minor == 6) usual = 14.0625e9;
+  return device.nvml.nvlink_bytes_per_second().value_or(usual);
 }
 
 }  // namespace
@@ -37,13 +85,15 @@ Link peer_link(const Device& device, const Device& peer) {
   const auto links = std::ranges::count(ends, peer.bus_id) +
                      std::min(std::ranges::count(ends, "switch"),
                               std::ranges::count(peer.nvml.nvlink_ends(), "switch"));
-  if (links > 0) {
-    const double link_bytes = device.major < 10 ? 25e9 : 50e9;  // NVLink 5 came with Blackwell
-    return {fmt::format("NVLink x{}", links), link_bytes * static_cast<double>(links)};
+  if (const auto due = std::max(nvlinks_due(device, links), nvlinks_due(peer, links)); due > 0) {
+    return {fmt::format("NVLink x{}{}", links,
+                        due > links ? fmt::format(" (degraded from x{})", due) : ""),
+            nvlink_rate(device) * static_cast<double>(due), due > links};
   }
   const Link ours = pcie_link_of(device);
   const Link theirs = pcie_link_of(peer);
   if (!ours.peak_bytes_per_second || !theirs.peak_bytes_per_second) return {.name = "unknown"};
+  if (ours.is_degraded != theirs.is_degraded) return ours.is_degraded ? ours : theirs;
   return ours.peak_bytes_per_second <= theirs.peak_bytes_per_second ? ours : theirs;
 }
 

@@ -8,9 +8,12 @@
 namespace nodebench::cuda {
 
 struct Link {
-  std::string name{};  ///< "PCIe 5.0 x16", "NVLink x18", "NVLink-C2C"
-  /// One way, after line coding and before packet headers. Known only through NVML.
+  std::string
+      name{};  ///< "PCIe 5.0 x16", "NVLink x18", "NVLink-C2C", "NVLink x2 (degraded from x4)"
+  /// What the card can do: one way, after line coding and before packet headers. Known only through
+  /// NVML.
   std::optional<double> peak_bytes_per_second{};
+  bool is_degraded = false;  ///< the link is slower than that
 };
 
 Link pcie_link(unsigned generation, unsigned lanes);

@@ -87,8 +87,16 @@ std::optional<unsigned> Nvml::pcie_generation() const {
   return get<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration");
 }
 
-std::optional<unsigned> Nvml::pcie_max_lanes() const {
-  return get<unsigned>("nvmlDeviceGetMaxPcieLinkWidth");
+std::optional<unsigned> Nvml::card_pcie_generation() const {
+  return get<unsigned>("nvmlDeviceGetGpuMaxPcieLinkGeneration");
+}
+
+std::optional<double> Nvml::nvlink_bytes_per_second() const {
+  for (const unsigned id :
+       {nvml::field_nvlink_megabytes, nvml::field_nvlink_megabytes_since_hopper}) {
+    if (const auto megabytes = field(id); megabytes > 0) return scaled(megabytes, 1e6);
+  }
+  return std::nullopt;
 }
 
 std::optional<unsigned> Nvml::pcie_lanes() const {
@@ -109,6 +117,8 @@ std::vector<std::string> Nvml::nvlink_ends() const {
       ends.emplace_back("switch");
     } else if (const auto pci = get<nvml::PciInfo>("nvmlDeviceGetNvLinkRemotePciInfo_v2", link)) {
       ends.push_back(fmt::format("{:04x}:{:02x}:{:02x}.0", pci->domain, pci->bus, pci->device));
+    } else {
+      ends.emplace_back();
     }
   }
   return ends;

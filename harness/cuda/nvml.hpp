@@ -15,6 +15,7 @@ class Nvml {
   Nvml() = default;
   explicit Nvml(const std::string& bus_id);
 
+  bool sees_gpu() const { return device_ != nullptr; }
   std::optional<std::string> driver_version() const;
   std::optional<bool> mig() const;
   std::optional<double> power_limit_watts() const;
@@ -26,11 +27,14 @@ class Nvml {
 
   /// The best that card and slot support. The current generation drops when the link is idle.
   std::optional<unsigned> pcie_generation() const;
-  std::optional<unsigned> pcie_max_lanes() const;
+  /// That of the card alone.
+  std::optional<unsigned> card_pcie_generation() const;
   std::optional<unsigned> pcie_lanes() const;
   /// One way, over all the C2C links.
   std::optional<double> c2c_bytes_per_second() const;
-  /// For each active NVLink, the bus id at its far end, or "switch".
+  /// One way, of one NVLink.
+  std::optional<double> nvlink_bytes_per_second() const;
+  /// For each active NVLink, the bus id at its far end, "switch", or "" if it is neither.
   std::vector<std::string> nvlink_ends() const;
 
  private:

@@ -30,6 +30,8 @@ struct PciInfo {
 inline constexpr int sm_clock = 1;
 inline constexpr int switch_device = 2;
 inline constexpr unsigned max_nvlinks = 36;
+inline constexpr unsigned field_nvlink_megabytes = 90;
+inline constexpr unsigned field_nvlink_megabytes_since_hopper = 164;
 inline constexpr unsigned field_c2c_links = 170;
 inline constexpr unsigned field_c2c_link_megabytes = 172;
 inline constexpr unsigned field_instant_milliwatts = 186;

@@ -122,6 +122,9 @@ class Observed : public Workload {
 Case observed(Case plain, std::vector<Device> devices) {
   Case result = plain;
   result.needs_its_cpus = false;
+  for (const Device& device : devices) {
+    if (!device.failure.empty()) return doomed(result, {"gpu_failed", device.failure});
+  }
   result.make_workload = [plain = std::move(plain), devices = std::move(devices)] {
     return std::make_unique<Observed>(plain, devices);
   };

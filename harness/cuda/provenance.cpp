@@ -19,6 +19,8 @@ Json to_json(const Link& link) {
 }
 
 Json to_json(const Device& device, const Gpus& gpus) {
+  if (!device.failure.empty())
+    return {{"index", device.index}, {"name", device.name}, {"failure", device.failure}};
   Json peers = Json::array();
   for (const int peer : device.peers) {
     peers.push_back({{"device", peer}, {"link", to_json(peer_link(device, gpus.devices[peer]))}});

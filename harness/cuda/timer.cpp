@@ -70,13 +70,15 @@ Timing Timer::time(std::int64_t iterations, const Enqueue& enqueue) {
       longest = std::max(longest, seconds);
     }
     timing.seconds += longest;
-    if (flags_.as<volatile GateFlags>()->timed_out != 0) gated_ = false;
+    if (flags_.as<volatile GateFlags>()->timed_out == 0) continue;
+    gated_ = false;
+    timed_out_ = true;
   }
   return timing;
 }
 
 std::vector<Warning> Timer::warnings() const {
-  if (gated_) return {};
+  if (!timed_out_) return {};
   return {{"gpu_gate_timeout",
            "GPU work could not be queued ahead, so its time includes the host's cost of queueing "
            "it. For figures to keep, run without a profiler and without CUDA_LAUNCH_BLOCKING."}};

@@ -29,6 +29,9 @@ class Timer {
   /// queues on one stream.
   explicit Timer(std::vector<const Stream*> streams, int operations = 1);
 
+  /// For work of which the driver makes an unknown number of operations, too many for its queue.
+  void drop_gate() { gated_ = false; }
+
   /// One untimed iteration, which loads the kernels.
   void warm_up(const Enqueue& enqueue) const;
 
@@ -46,6 +49,7 @@ class Timer {
   Memory flags_;
   std::int64_t batch_;
   bool gated_ = true;
+  bool timed_out_ = false;
 };
 
 }  // namespace nodebench::cuda

@@ -5,11 +5,11 @@
 #include <array>
 #include <cerrno>
 #include <climits>
-#include <cstdlib>
 
 #include "common/error.hpp"
 #include "common/task.hpp"
 #include "common/units.hpp"
+#include "harness/signal_watch.hpp"
 
 namespace nodebench {
 
@@ -26,8 +26,7 @@ void abort_after_mpi_error(int code, const char* operation) {
   say(fmt::format("{}: error: {} failed on rank {} ({}), which ends all ranks: {}\n",
                   program_invocation_short_name, operation, rank, host_name(),
                   mpi_error_text(code)));
-  MPI_Abort(MPI_COMM_WORLD, 1);
-  std::_Exit(1);
+  abandon_run();  // MPI_Abort would not let rank 0 save
 }
 
 MpiBytes::MpiBytes(std::uint64_t bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "common/flags.hpp"
 #include "harness/world.hpp"
@@ -14,5 +15,10 @@ Flag cuda_aware_flag(std::optional<bool>& target);
 /// flag, the library does. It is never tried out, since a wrong guess is a segmentation fault.
 /// Every rank must call this.
 bool is_cuda_aware(World& world, std::optional<bool> flag);
+
+/// Open MPI answers for its own build, though it hands the buffers to a UCX that may have been
+/// built without CUDA, or be told by `tls` (UCX_TLS) not to use it. `transports` are those that are
+/// loaded.
+bool ucx_lacks_cuda(const std::set<std::string>& transports, std::string_view tls);
 
 }  // namespace nodebench

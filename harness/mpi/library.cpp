@@ -13,6 +13,7 @@
 #include <set>
 
 #include "common/task.hpp"
+#include "harness/mpi/cuda_aware.hpp"
 
 namespace nodebench {
 namespace {
@@ -66,7 +67,8 @@ bool mpi_reports_cuda_support() {
   if (version_text().find("CRAY MPICH") != std::string::npos)
     return environment_number("MPICH_GPU_SUPPORT_ENABLED") == 1;
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_HAVE_MPI_EXT_CUDA
-  return MPIX_Query_cuda_support() == 1;
+  return MPIX_Query_cuda_support() == 1 &&
+         !ucx_lacks_cuda(transports(), environment_text("UCX_TLS").value_or("all"));
 #elif defined(MPIX_GPU_SUPPORT_CUDA)
   int supported = 0;
   return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;

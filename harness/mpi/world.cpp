@@ -8,6 +8,7 @@
 #include "harness/mpi/calls.hpp"
 #include "harness/mpi/launcher.hpp"
 #include "harness/mpi/library.hpp"
+#include "harness/watchdog.hpp"
 
 namespace nodebench {
 namespace {
@@ -21,7 +22,10 @@ class MpiWorld final : public World {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
   }
-  ~MpiWorld() override { MPI_Finalize(); }
+  ~MpiWorld() override {
+    const Waiting waiting;
+    MPI_Finalize();
+  }
   MpiWorld(const MpiWorld&) = delete;
   MpiWorld& operator=(const MpiWorld&) = delete;
 
@@ -29,12 +33,14 @@ class MpiWorld final : public World {
   int size() const override { return size_; }
 
   double max(double value) override {
+    const Waiting waiting;
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD),
               "MPI_Allreduce");
     return value;
   }
 
   std::vector<std::string> all_gather(const std::string& text) override {
+    const Waiting waiting;
     const int length = static_cast<int>(text.size());
     std::vector<int> lengths(size_);
     check_mpi(MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, MPI_COMM_WORLD),

@@ -38,6 +38,13 @@ std::size_t scratch_bytes(const Shape& shape, const Kernels<T>& kernels) {
   return round_up(scratch_size(shape, kernels) * sizeof(T), 64 * kib);
 }
 
+/// A huge page would hold the parts of threads on several nodes.
+Placement for_scratch(Placement placement) {
+  if (placement.memory_nodes.size() > 1 || placement.pages == Pages::gigantic)
+    placement.pages = Pages::small;
+  return placement;
+}
+
 bool is_cut(const Part& part, Axis axis) {
   return part.neighbours[axis == Axis::x ? Side::west : Side::south].has_value();
 }
@@ -79,8 +86,7 @@ class CpuSolver final : public Solver {
         halos_are_shared_(std::ranges::any_of(
             tiles_, [&](const Rect& tile) { return reads_foreign_halo(tile, part_.columns); })),
         fields_(shape_, field_count(op_), job.placement),
-        scratch_(team_.size() * scratch_bytes(shape_, kernels_), job.placement,
-                 page_sharers(job.placement)) {
+        scratch_(team_.size() * scratch_bytes(shape_, kernels_), for_scratch(job.placement)) {
     for (int n = 0; n < copies_of_q(op_); ++n) q_[n] = n;
     // An operator without winds never reads them.
     if (uses_winds(op_)) winds_ = {copies_of_q(op_), copies_of_q(op_) + 1, copies_of_q(op_) + 2};
@@ -163,7 +169,7 @@ class CpuSolver final : public Solver {
         .out = fields_[q[pass.out]],
         .scratch = scratch_.as<T>() + thread * (scratch_.size() / team_.size() / sizeof(T))};
     if (exchange_ && reads_halo) return exchange_and_sweep(work, thread);
-    Team::barrier();
+    team_.barrier();
     if (reads_halo) wrap_own_halos(work, tile);
     sweep(work, tile);
     return 0;
@@ -175,14 +181,14 @@ class CpuSolver final : public Solver {
       if (is_cut(part_, axis) || (axis != slow && work.wraps_fast_axis)) continue;
       wrap_halos(work.in, shape_, tile, axis);
     }
-    if (halos_are_shared_) Team::barrier();
+    if (halos_are_shared_) team_.barrier();
   }
 
   double exchange_and_sweep(const Sweep<T>& work, int thread) {
     const Rect& tile = tiles_[thread];
     const Axis slow = slow_axis(shape_.order);
     double seconds = seconds_of([&] { pack_edges(work.in, shape_, tile, part_, *exchange_); });
-    Team::barrier();
+    team_.barrier();
     if (thread == 0) seconds += seconds_of([&] { exchange_->start(); });
     wrap_own_halos(work, tile);
 
@@ -198,9 +204,9 @@ class CpuSolver final : public Solver {
     }
 
     if (thread == 0) seconds += seconds_of([&] { exchange_->finish(); });
-    Team::barrier();
+    team_.barrier();
     seconds += seconds_of([&] { unpack_halos(work.in, shape_, tile, part_, *exchange_); });
-    if (halos_are_shared_) Team::barrier();
+    if (halos_are_shared_) team_.barrier();
     for (const Rect& rest : rim_of(tile, early)) sweep(work, rest);
     return seconds;
   }
@@ -228,9 +234,10 @@ Footprint footprint_in(Order order, const Job& job, const Rect& columns) {
   const Shape shape = shape_for<T>(order, job, columns);
   const std::uint64_t fields = field_count(job.op) * Fields<T>::bytes_of_one(shape);
   const std::uint64_t scratch = scratch_bytes(shape, kernels_of<T>(order, job));
-  return {fields,
-          field_count(job.op) * resident_bytes(Fields<T>::bytes_of_one(shape), job.placement) +
-              resident_bytes(job.placement.threads * scratch, job.placement)};
+  return {
+      fields,
+      field_count(job.op) * round_up(Fields<T>::bytes_of_one(shape), page_bytes(job.placement)) +
+          round_up(job.placement.threads * scratch, page_bytes(for_scratch(job.placement)))};
 }
 
 template <class T>

@@ -13,26 +13,13 @@
 
 namespace nodebench::stencil::cpu {
 
-/// The `sharers` of a Buffer. Threads on one NUMA node lose nothing by sharing a huge page, and the
-/// walk up a column needs them. But pages of 512 MiB are not to be spent on every small array.
-inline int page_sharers(const Placement& placement) {
-  const bool always = placement.memory_nodes.size() == 1 && placement.huge_page_bytes <= 2 * mib;
-  return always ? 1 : std::max(placement.threads, 2);
-}
-
-/// What such a Buffer takes once it is written.
-inline std::uint64_t resident_bytes(std::uint64_t bytes, const Placement& placement) {
-  if (!uses_huge_pages(bytes, placement, page_sharers(placement))) return bytes;
-  return round_up(bytes, std::max<std::uint64_t>(placement.huge_page_bytes, 1));
-}
-
 /// Arrays of one shape. Whoever first writes a part of them decides where its pages go.
 template <class T>
 class Fields {
  public:
   Fields(const Shape& shape, int count, const Placement& placement) : shape_(shape) {
     for (int n = 0; n < count; ++n) {
-      buffers_.emplace_back(bytes_of_one(shape), placement, page_sharers(placement));
+      buffers_.emplace_back(bytes_of_one(shape), placement);
     }
   }
 

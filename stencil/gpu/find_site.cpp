@@ -38,6 +38,7 @@ const cuda::Device& nearest_device(const cuda::Gpus& gpus, const Setup& setup) {
 /// Creates the GPU's context.
 Site site_at(const cuda::Device& device, const cuda::Gpus& gpus, const cuda::Sharing& sharing,
              World& world) {
+  if (auto why = world.first_complaint(device.failure)) return {std::move(why), true};
   Site site{.device = device.index,
             .gpus = sharing.gpus,
             .l2_bytes = device.l2_bytes,
@@ -51,7 +52,7 @@ Site site_at(const cuda::Device& device, const cuda::Gpus& gpus, const cuda::Sha
       });
     }
   } catch (const std::runtime_error& error) {
-    return {error.what()};
+    return {error.what(), true};
   }
   site.free_bytes /= sharing.ranks_on_mine;
   site.warnings = sharing.warnings;
@@ -62,7 +63,8 @@ Site site_at(const cuda::Device& device, const cuda::Gpus& gpus, const cuda::Sha
 
 Site find_site(const std::vector<int>& mapping, const Setup& setup) {
   const cuda::Gpus gpus = cuda::find_gpus(setup.topology);
-  if (auto why = setup.world->first_complaint(gpus.why_none)) return {std::move(why)};
+  if (auto why = setup.world->first_complaint(gpus.why_none))
+    return {std::move(why), setup.world->max(gpus.is_broken ? 1 : 0) > 0};
   const cuda::Device& device = mapping.empty() ? nearest_device(gpus, setup)
                                                : gpus.devices[mapped_device(mapping, gpus, setup)];
   return site_at(device, gpus, cuda::sharing_of(device, setup), *setup.world);

@@ -10,6 +10,7 @@
 namespace nodebench::stencil::gpu {
 
 Case placed_at(const Site& site, Case planned, const Job& job) {
+  if (site.is_broken) return doomed(std::move(planned), {"gpu_failed", *site.why_none});
   if (site.why_none) planned.skip = Reason{"no_gpu", *site.why_none};
   if (planned.skip) return planned;
   // The driver allocates in pages of 2 MiB, and needs some room for the kernels.

@@ -14,6 +14,7 @@ namespace nodebench::stencil::gpu {
 /// This rank's GPU, for planning.
 struct Site {
   std::optional<std::string> why_none{};  ///< cause and remedy; on every rank or on none
+  bool is_broken = false;                 ///< there is one, and it does not work
   int device = 0;
   int gpus = 0;                  ///< that all the ranks use together
   std::uint64_t free_bytes = 0;  ///< this rank's share
@@ -29,7 +30,7 @@ Site find_site(const std::vector<int>& mapping, const Setup& setup);
 /// Collective. Nothing, on every rank, unless each rank has a GPU to itself.
 std::optional<Site> find_own_site(const Setup& setup);
 
-/// The case as it runs at `site`, or skipped with the reason why it cannot.
+/// The case as it runs at `site`, or skipped or failed with the reason why it cannot.
 Case placed_at(const Site& site, Case planned, const Job& job);
 
 }  // namespace nodebench::stencil::gpu

@@ -1,10 +1,12 @@
 #include "cache/levels.hpp"
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include <cmath>
 #include <random>
 
+#include "cache/loaded_latency.hpp"
 #include "common/units.hpp"
 
 namespace nodebench::cache {
@@ -137,6 +139,20 @@ TEST(CacheLevels, APartOfTheCurveGivesOnlyWhatItShows) {
 TEST(CacheLevels, GiveTheFootprintAtWhichTheNodeReadsFromMemory) {
   // At 128 MiB a quarter still hits in the L3.
   EXPECT_EQ(node_memory_footprint(sweep(milan, 1, 1)), 256 * mib);
+}
+
+TEST(ClaimedCaches, AreAClustersPartUnderSubNumaClustering) {
+  const Json machine = Json::parse(R"({"numa_nodes": [{"cpus": "0-3"}, {"cpus": "4-7"}],
+      "caches": [{"level": 2, "bytes": 10, "count": 8}, {"level": 3, "bytes": 100, "count": 1}]})");
+  EXPECT_EQ(claimed_caches(machine), (ClaimedCaches{{2, 10}, {3, 50}}));
+}
+
+TEST(Pace, SpreadsTheLoadersOverThePeriod) {
+  const Pace pace{.period = 8, .loaders = 4};
+  for (int turn = 0; turn < 12; ++turn) {
+    const int chunk = turn / 4;
+    EXPECT_EQ(pace.start_of(turn % 4, chunk), 2 * turn);
+  }
 }
 
 }  // namespace

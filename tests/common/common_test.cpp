@@ -93,5 +93,9 @@ TEST(OutputFile, RefusesWhatCannotBeWritten) {
   EXPECT_THAT([&] { return OutputFile(folder.path() / "loop"); }, refused_with("symbolic links"));
 }
 
+TEST(Table, AlignsByColumnsAndNotByBytes) {
+  EXPECT_EQ(format_table({"ll", {{"Zürich", "a"}, {"東京", "b"}}}), "Zürich  a\n東京    b\n");
+}
+
 }  // namespace
 }  // namespace nodebench

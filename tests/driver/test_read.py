@@ -176,3 +176,8 @@ def test_a_damaged_file_is_refused_or_gives_a_result_that_reads_again(file, tmp_
         if result is not None:
             again = repetitions(imported(json.dumps(result)))
             assert [r["name"] for r in again] == [r["name"] for r in repetitions(result)], content
+
+
+def test_millions_of_tiny_values_are_refused():
+    text = '{"context": {}, "benchmarks": [' + "{}," * 3_000_000 + "{}]}"
+    assert "million values" in run("nodebench", "show", "-", input=text, status=2).stderr

@@ -84,7 +84,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
   return call("cudaGetDeviceProperties", [&] {
     const Node played = node();
     *properties = {};
-    std::snprintf(properties->name, sizeof properties->name, "%s", played.gpu);
+    std::snprintf(properties->name, sizeof properties->name, "%s",
+                  text_setting("FAKE_CUDA_NAME", played.gpu).c_str());
     properties->major = played.major;
     properties->multiProcessorCount = played.multiprocessors;
     properties->maxThreadsPerMultiProcessor = 2048;
@@ -119,7 +120,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*d
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
-  std::snprintf(text, length, "%04X:%02X:00.0", pci_domain, device);
+  std::snprintf(text, length, "%04X:%02X:00.0", pci_domain,
+                static_cast<int>(setting("FAKE_CUDA_ONLY", device)));
   return cudaSuccess;
 }
 

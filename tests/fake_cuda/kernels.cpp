@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "harness/cuda/kernel_entry.hpp"
+#include "tests/fake_cuda/node.hpp"
 #include "tests/fake_cuda/state.hpp"
 
 namespace fake_cuda {
@@ -76,14 +77,33 @@ struct Launch {
     });
   }
 
+  void run_soundly() const { entry.synchronises ? run_together() : run_in_turn(); }
+
+  /// Zeroes all the words that it changes, or else undoes the last of them in each allocation.
+  void run_and_spoil(bool zeros) const {
+    std::map<std::uint64_t*, std::vector<std::uint64_t>> before;
+    for (const auto& [start, allocation] : state().allocations) {
+      auto* words = reinterpret_cast<std::uint64_t*>(const_cast<std::byte*>(start));
+      before[words].assign(words, words + allocation.bytes / 8);
+    }
+    run_soundly();
+    for (const auto& [words, old] : before) {
+      for (std::size_t i = old.size(); i-- > 0;) {
+        if (words[i] == old[i]) continue;
+        words[i] = zeros ? 0 : old[i];
+        if (!zeros) break;
+      }
+    }
+  }
+
   double run(int device) const {
     const auto start = std::chrono::steady_clock::now();
     if (names_unmapped_memory(device)) {
       state().fault = cudaErrorIllegalAddress;
-    } else if (entry.synchronises) {
-      run_together();
+    } else if (const std::string plant = text_setting("FAKE_CUDA_PLANT"); !plant.empty()) {
+      if (plant != "nothing") run_and_spoil(plant == "zeros");
     } else {
-      run_in_turn();
+      run_soundly();
     }
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }

@@ -134,7 +134,10 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
                             cudaStream_t stream) {
   return call("cudaMemcpyAsync", [&] {
     return enqueue(stream, [=] {
-      std::memcpy(to, from, bytes);
+      const std::string plant = bytes >= 1024 ? text_setting("FAKE_CUDA_PLANT") : "";
+      if (plant == "zeros") std::memset(to, 0, bytes);
+      if (plant.empty() || plant == "part")
+        std::memcpy(to, from, plant.empty() ? bytes : bytes - 8);
       if (bytes >= 1024 && std::getenv("FAKE_CUDA_CORRUPT")) {
         static_cast<std::byte*>(to)[bytes - 1] ^= std::byte{0x20};
       }

@@ -12,6 +12,11 @@ inline long long setting(const char* name, long long otherwise) {
   return text ? std::stoll(text) : otherwise;
 }
 
+inline std::string text_setting(const char* name, const char* otherwise = "") {
+  const char* const text = std::getenv(name);
+  return text ? text : otherwise;
+}
+
 struct Node {
   const char* gpu = "Fake A100";
   int count = 4;
@@ -30,7 +35,7 @@ struct Node {
 inline Node node() {
   const char* const text = std::getenv("FAKE_CUDA_NODE");
   const std::string name = text ? text : "a100x4";
-  if (name == "a100x4") return {};
+  if (name == "a100x4") return {.count = std::getenv("FAKE_CUDA_ONLY") ? 1 : 4};
   if (name == "no_peer") return {.count = 2, .peer_access = false};
   if (name == "no_gpu") return {.count = 0};
   if (name == "old_driver") return {.count = 0, .driver_version = 11040};

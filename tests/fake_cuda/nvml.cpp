@@ -37,7 +37,9 @@ int nvmlSystemGetDriverVersion(char* text, unsigned length) {
 }
 
 int nvmlDeviceGetHandleByPciBusId_v2(const char* bus_id, Handle* device) {
-  return answer(device, &buses.at(std::stoul(std::strchr(bus_id, ':') + 1, nullptr, 16)));
+  const long bus = std::stol(std::strchr(bus_id, ':') + 1, nullptr, 16);
+  return fake_cuda::setting("FAKE_CUDA_ONLY", bus) == bus ? answer(device, &buses.at(bus))
+                                                          : not_supported;
 }
 
 int nvmlDeviceGetMigMode(Handle /*device*/, unsigned* current, unsigned* pending) {
@@ -58,7 +60,10 @@ int nvmlDeviceGetMaxPcieLinkGeneration(Handle /*device*/, unsigned* generation) 
   return answer<unsigned>(generation, fake_cuda::setting("FAKE_CUDA_PCIE", 4));
 }
 
-int nvmlDeviceGetMaxPcieLinkWidth(Handle /*device*/, unsigned* lanes) { return answer(lanes, 16U); }
+int nvmlDeviceGetGpuMaxPcieLinkGeneration(Handle /*device*/, unsigned* generation) {
+  return answer<unsigned>(generation, fake_cuda::setting("FAKE_CUDA_CARD_PCIE",
+                                                         fake_cuda::setting("FAKE_CUDA_PCIE", 4)));
+}
 
 // The last GPU of the node without peer access sits badly in its slot.
 int nvmlDeviceGetCurrPcieLinkWidth(Handle device, unsigned* lanes) {
@@ -69,6 +74,8 @@ int nvmlDeviceGetFieldValues(Handle /*device*/, int /*count*/, nvml::FieldValue*
   field->status = 0;
   if (field->id == nvml::field_instant_milliwatts) {
     field->value = 250'000;
+  } else if (field->id == nvml::field_nvlink_megabytes) {
+    field->value = fake_cuda::setting("FAKE_CUDA_NVLINK", 25'000);
   } else if (node().coherent) {
     field->value = field->id == nvml::field_c2c_links ? 10 : 45'000;
   } else {
@@ -77,8 +84,10 @@ int nvmlDeviceGetFieldValues(Handle /*device*/, int /*count*/, nvml::FieldValue*
   return 0;
 }
 
-int nvmlDeviceGetNvLinkState(Handle /*device*/, unsigned link, int* active) {
-  return node().count == 4 && link < 12 ? answer(active, 1) : not_supported;
+int nvmlDeviceGetNvLinkState(Handle device, unsigned link, int* active) {
+  const bool joins_0_and_1 = (*device == 0 && link / 4 == 0) || (*device == 1 && link / 4 == 2);
+  const bool is_down = joins_0_and_1 && link % 4 < fake_cuda::setting("FAKE_CUDA_DOWN", 0);
+  return node().count == 4 && link < 12 ? answer(active, is_down ? 0 : 1) : not_supported;
 }
 
 int nvmlDeviceGetNvLinkRemotePciInfo_v2(Handle device, unsigned link, nvml::PciInfo* pci) {

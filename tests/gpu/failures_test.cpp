@@ -60,14 +60,44 @@ TEST_P(FailingCall, EndsTheCaseWithItsCauseAndLeaksNothing) {
   EXPECT_GT(failures, 0);
 }
 
+TEST(PlantedFault, InTheTimedWorkAloneFailsEveryKindOfCase) {
+  setenv("FAKE_CUDA_NODE", "a100x4", 1);
+  World world;
+  const nodebench::Setup setup = discover_setup({}, world);
+  const Plan all =
+      plan({.min = 4 * kib, .max = 4 * kib, .size = 4 * kib, .devices = IdSet{0, 1}}, setup);
+  for (const Case& c : all.cases) {
+    // A prefetch leaves no trace in the data, and copies of 16 bytes are too small to plant.
+    const bool is_blind =
+        c.name.has("engine:copy") && (c.name.has("memory:managed") || c.name.has("bytes:16"));
+    const bool runs_on_cpu = c.name.has("memory:managed") && c.name.what() == "d2h";
+    if (c.skip || is_blind || runs_on_cpu || c.name.what() == "flops" || c.name.has("device:1"))
+      continue;
+    for (const char* plant : {"nothing", "zeros", "part"}) {
+      for (const int iterations : {1, 20}) {
+        const auto workload = c.make_workload();
+        setenv("FAKE_CUDA_PLANT", plant, 1);
+        const auto run_and_verify = [&] {
+          workload->run(iterations);
+          unsetenv("FAKE_CUDA_PLANT");
+          workload->verify();
+        };
+        EXPECT_THROW(run_and_verify(), Failure)
+            << c.name.text() << ' ' << plant << ' ' << iterations;
+        unsetenv("FAKE_CUDA_PLANT");
+      }
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Gpu, FailingCall,
                          testing::Values("cudaMalloc", "cudaMallocManaged", "cudaHostAlloc",
-                                         "cudaHostRegister", "cudaMemGetInfo", "cudaMemcpyAsync",
-                                         "cudaMemsetAsync", "cudaMemPrefetchAsync",
-                                         "cudaLaunchKernel", "cudaStreamCreateWithFlags",
-                                         "cudaStreamSynchronize", "cudaEventCreate",
-                                         "cudaEventRecord", "cudaEventSynchronize",
-                                         "cudaEventElapsedTime", "cudaDeviceEnablePeerAccess"),
+                                         "cudaMemGetInfo", "cudaMemcpyAsync", "cudaMemsetAsync",
+                                         "cudaMemPrefetchAsync", "cudaLaunchKernel",
+                                         "cudaStreamCreateWithFlags", "cudaStreamSynchronize",
+                                         "cudaEventCreate", "cudaEventRecord",
+                                         "cudaEventSynchronize", "cudaEventElapsedTime",
+                                         "cudaDeviceEnablePeerAccess"),
                          [](const auto& test) { return test.param; });
 
 }  // namespace

@@ -1,8 +1,10 @@
 """gpu_bench on the fake runtime, whose copies take the made-up times of fake_cuda.hpp."""
 
+import shutil
+
 import pytest
 from conftest import FIXTURES, needs_two_cpus, outside_data, plan, repetitions, run, valid_result
-from conftest import warnings
+from conftest import BIN, warnings
 from pytest import approx
 
 FAKE = "../fake/gpu_bench"
@@ -171,7 +173,9 @@ def test_without_peer_access_only_staged_copies_run():
     result = measure("peer", env=NO_PEER)
     assert rows(result) and all("access:off" in name for name in rows(result))
     assert skips(result) and all("no peer access" in why for why in skips(result).values())
-    assert "GPU 1 uses 8 of its 16" in warnings(result)["gpu_link_narrow"]
+    assert (
+        "GPU 1 has PCIe 4.0 x8 (degraded from PCIe 4.0 x16)" in warnings(result)["gpu_link_narrow"]
+    )
     assert result["context"]["nodebench"]["gpu"]["devices"][1]["host_link"]["name"].endswith(" x8")
 
 
@@ -337,3 +341,80 @@ def test_a_gate_that_times_out_is_reported():
 )
 def test_each_cause_of_having_no_gpu_is_named(env, reason):
     assert reason in run(FAKE, env=env, status=1).stderr
+
+
+def gpus(result):
+    return result["context"]["nodebench"]["gpu"]["devices"]
+
+
+@pytest.mark.parametrize(
+    "env", [{"FAKE_CUDA_FAIL": "cudaGetDeviceCount"}, {"FAKE_CUDA_NODE": "old_driver"}]
+)
+@pytest.mark.parametrize("suite", ["gpu_bench", "gpu_stencil"])
+def test_a_broken_driver_fails_the_run_and_the_node(tmp_path, env, suite):
+    for program in (
+        BIN / "nodebench",
+        BIN / "node_topo",
+        BIN / FAKE,
+        BIN / "../fake/stencil_sweep",
+    ):
+        shutil.copy(program, tmp_path)
+    out = tmp_path / "out.json"
+    run(
+        tmp_path / "nodebench",
+        "run",
+        f"--suites={suite}",
+        "--rounds=1",
+        "--out",
+        out,
+        env=env,
+        status=1,
+    )
+    assert valid_result(out.read_text())["benchmarks"][0]["error_code"] == "gpu_failed"
+    assert run("nodebench", "fleet", out, "--exclude").stdout.strip()
+
+
+def test_one_bad_gpu_fails_by_name_and_the_others_are_measured():
+    result = measure("gpu/triad", env={"FAKE_CUDA_FAIL": "cudaGetDeviceProperties:4"}, status=1)
+    errors = [row.get("error_message", "")[:19] for row in rows(result).values()]
+    assert errors == ["", "", "", "GPU 3 does not work"]
+
+
+def test_a_slow_slot_is_held_against_the_card():
+    result = measure(f"h2d/{PINNED}/device:0", env={"FAKE_CUDA_CARD_PCIE": "5"})
+    assert gpus(result)[0]["host_link"]["name"] == "PCIe 4.0 x16 (degraded from PCIe 5.0 x16)"
+    assert repetitions(result)[0]["peak_share"] == approx(25e9 / (2 * PCIE4))
+    assert "gpu_link_narrow" in warnings(result)
+
+
+@pytest.mark.parametrize(
+    "env, names, rate",
+    [
+        ({"FAKE_CUDA_DOWN": "1"}, ["NVLink x3 (degraded from x4)", "NVLink x4"], 100e9),
+        (
+            {"FAKE_CUDA_DOWN": "4", "FAKE_CUDA_NAME": "A100-SXM4"},
+            ["NVLink x0 (degraded from x4)", "NVLink x4"],
+            100e9,
+        ),
+        ({"FAKE_CUDA_NAME": "NVIDIA H100 PCIe"}, ["NVLink x4"] * 2, 100e9),
+        ({"FAKE_CUDA_NVLINK": "14062"}, ["NVLink x4"] * 2, 4 * 14062e6),
+    ],
+)
+def test_nvlinks_are_held_against_what_the_card_has(env, names, rate):
+    result = measure("gpu/triad/device:0", env=env)
+    links = [peer["link"] for peer in gpus(result)[0]["peers"][:2]]
+    assert [link["name"] for link in links] == names
+    assert links[0]["peak_bytes_per_second"] == rate
+    assert ("gpu_nvlink_down" in warnings(result)) == ("FAKE_CUDA_DOWN" in env)
+
+
+def test_pinned_memory_is_cudas_own_unless_pages_are_asked_for():
+    case, env = f"h2d/{PINNED}/device:0", {"FAKE_CUDA_FAIL": "cudaHostRegister"}
+    assert repetitions(measure(case, env=env))[0]["placed_page_share"] == 1
+    measure(case, "--pages=small", env=env, status=1)
+
+
+def test_a_chain_across_a_link_outgrows_a_large_l2():
+    assert f"gpu/host_latency/bytes:{512 * MIB}/device:0" in planned(
+        env={"FAKE_CUDA_L2": str(129 * MIB)}
+    )

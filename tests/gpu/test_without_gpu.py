@@ -23,11 +23,12 @@ def test_the_plan_shows_the_skip():
     assert is_explained(case["skip"])
 
 
-def test_an_earlier_result_is_left_alone(tmp_path):
+def test_an_earlier_result_is_kept(tmp_path):
     out = tmp_path / "out.json"
     out.write_text("earlier")
     run("gpu_bench", f"--benchmark_out={out}", env=HIDDEN, status=1)
-    assert out.read_text() == "earlier"
+    assert valid_result(out.read_text())["benchmarks"] == []
+    assert (tmp_path / "out.json.previous").read_text() == "earlier"
 
 
 @pytest.mark.parametrize(

@@ -71,3 +71,12 @@ def test_a_skipped_case_stays_in_the_plan_with_its_reason():
 def test_a_filter_can_exclude():
     names = [case["name"] for case in plan("membw", "--benchmark_filter=-stores")]
     assert names == ["membw/read", "membw/dot"]
+
+
+def test_no_filter_takes_for_ever_or_crashes():
+    for pattern, words in [
+        ("(.*)*(.*)*(.*)*X", "matches no case"),
+        ("(" * 50_000, "limit"),
+        ("(" * 4000, "regular"),
+    ]:
+        assert words in run("membw", f"--benchmark_filter={pattern}", status=2).stderr

@@ -143,3 +143,9 @@ def test_a_limit_on_file_size_is_an_error_that_leaves_no_litter(tmp_path):
 def test_the_table_lists_what_was_skipped():
     done = run(FAULTY, "--benchmark_filter=good|hang", "--skip=hang")
     assert "skipped faulty/hang: --skip" in done.stdout
+
+
+def test_json_holds_no_raw_control_character():
+    done = run(FAULTY, "--benchmark_filter=good", "--label=\u009b", "--benchmark_format=json")
+    assert done.stdout.isascii()
+    assert valid_result(done.stdout)["context"]["nodebench"]["label"] == "\u009b"

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "common/units.hpp"
+#include "harness/mpi/cuda_aware.hpp"
 #include "interconnect/curve_model.hpp"
 #include "interconnect/pattern.hpp"
 
@@ -58,6 +59,14 @@ TEST(Overlap, IsTheShareOfTheTransferThatComputingHid) {
   EXPECT_EQ(interconnect::overlap_percent(4, 5, 8), 25);
   EXPECT_EQ(interconnect::overlap_percent(4, 5, 5), 100);
   EXPECT_EQ(interconnect::overlap_percent(4, 5, 10), 0);
+}
+
+TEST(CudaAware, NotThroughAUcxThatLacksOrExcludesCuda) {
+  EXPECT_TRUE(ucx_lacks_cuda({"ucp", "uct_ib"}, "all"));
+  EXPECT_FALSE(ucx_lacks_cuda({"pml_ob1", "btl_smcuda"}, "all"));
+  for (const char* tls : {"all", "rc,cuda", "sm,cuda_copy,cuda_ipc", "^tcp"})
+    EXPECT_FALSE(ucx_lacks_cuda({"ucp", "uct_cuda"}, tls));
+  for (const char* tls : {"rc,sm", "^cuda"}) EXPECT_TRUE(ucx_lacks_cuda({"ucp", "uct_cuda"}, tls));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 //   lose   the last element is left out       slow   the call returns 2 ms late
 //   error  the call fails                     hang   the call never returns
 //   stop   the process is stopped             kill   the process is killed
+// idle   nothing is sent                    zeros  zeros are sent
 //   stall  every tenth call takes 2 ms by the scripted clock
 //   far    MPI_Waitall returns no sooner than 2 ms after the call, as with a card that works alone
 //
@@ -20,6 +21,7 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <cstring>
 #include <ctime>
 #include <optional>
 #include <thread>
@@ -68,13 +70,15 @@ std::string fault_for(int count, MPI_Datatype type) {
 }
 
 template <class Call>
-int spoil(int count, MPI_Datatype type, Call call) {
+int spoil(const void* data, int count, MPI_Datatype type, Call call) {
   const std::string fault = fault_for(count, type);
   if (fault == "error") return MPI_ERR_OTHER;
   if (fault == "stop") std::raise(SIGSTOP);
   if (fault == "kill") std::raise(SIGKILL);
   if (fault == "hang" || fault == "stop") sleep(600);
   if (fault == "far") arrival() = Clock::now() + 2ms;
+  if (fault == "idle") count = 0;
+  if (fault == "zeros") std::memset(const_cast<void*>(data), 0, 1024);
   const int code = call(fault == "lose" ? count - 1 : count);
   static int calls = 0;
   if (fault == "slow") usleep(2000);
@@ -119,12 +123,12 @@ int MPI_Test(MPI_Request* request, int* done, MPI_Status* status) {
 }
 
 int MPI_Send(const void* out, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm) {
-  return spoil(count, type, [&](int n) { return PMPI_Send(out, n, type, peer, tag, comm); });
+  return spoil(out, count, type, [&](int n) { return PMPI_Send(out, n, type, peer, tag, comm); });
 }
 
 int MPI_Isend(const void* out, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
               MPI_Request* request) {
-  return spoil(count, type,
+  return spoil(out, count, type,
                [&](int n) { return PMPI_Isend(out, n, type, peer, tag, comm, request); });
 }
 
@@ -135,34 +139,38 @@ int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
 
 int MPI_Put(const void* out, int count, MPI_Datatype type, int peer, MPI_Aint at, int /*count*/,
             MPI_Datatype /*type*/, MPI_Win window) {
-  return spoil(count, type,
+  return spoil(out, count, type,
                [&](int n) { return PMPI_Put(out, n, type, peer, at, n, type, window); });
 }
 
 int MPI_Get(void* in, int count, MPI_Datatype type, int peer, MPI_Aint at, int /*count*/,
             MPI_Datatype /*type*/, MPI_Win window) {
-  return spoil(count, type,
+  if (fault_for(count, type) == "zeros")
+    return spoil(in, count, type, [](int) { return MPI_SUCCESS; });
+  return spoil(in, count, type,
                [&](int n) { return PMPI_Get(in, n, type, peer, at, n, type, window); });
 }
 
 int MPI_Bcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm) {
-  return spoil(count, type, [&](int n) { return PMPI_Bcast(data, n, type, root, comm); });
+  return spoil(data, count, type, [&](int n) { return PMPI_Bcast(data, n, type, root, comm); });
 }
 
 int MPI_Allreduce(const void* out, void* in, int count, MPI_Datatype type, MPI_Op op,
                   MPI_Comm comm) {
   scripted_time().reset();
-  return spoil(count, type, [&](int n) { return PMPI_Allreduce(out, in, n, type, op, comm); });
+  return spoil(out, count, type, [&](int n) { return PMPI_Allreduce(out, in, n, type, op, comm); });
 }
 
 int MPI_Allgather(const void* out, int count, MPI_Datatype type, void* in, int /*count*/,
                   MPI_Datatype /*type*/, MPI_Comm comm) {
-  return spoil(count, type, [&](int n) { return PMPI_Allgather(out, n, type, in, n, type, comm); });
+  return spoil(out, count, type,
+               [&](int n) { return PMPI_Allgather(out, n, type, in, n, type, comm); });
 }
 
 int MPI_Alltoall(const void* out, int count, MPI_Datatype type, void* in, int /*count*/,
                  MPI_Datatype /*type*/, MPI_Comm comm) {
-  return spoil(count, type, [&](int n) { return PMPI_Alltoall(out, n, type, in, n, type, comm); });
+  return spoil(out, count, type,
+               [&](int n) { return PMPI_Alltoall(out, n, type, in, n, type, comm); });
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

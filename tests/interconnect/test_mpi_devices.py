@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from conftest import FAST, SANITIZED, mpirun, repetitions, run, warnings
+from conftest import FAST, SANITIZED, mpirun, repetitions, run, valid_result, warnings
 from ranks import FAULTY, ONE_SIDED, ONE_SIZE, PATTERNS, bench, by_pattern, only, ours, pattern_of
 from ranks import the_error
 
@@ -68,3 +68,12 @@ def test_each_staged_message_is_copied_and_a_failed_copy_ends_the_run():
 def test_a_fault_fails_the_case(env, words):
     result = bench(*STAGED, only("bandwidth"), program=FAULTY, env=env, status=1)
     assert words in result["benchmarks"][0]["error_message"]
+
+
+@needs_cuda
+def test_ranks_whose_gpus_are_hidden_from_each_other_skip_with_the_remedy():
+    flags = [*FAST, *DEVICE, "--cuda-aware=yes", "--benchmark_format=json"]
+    first = [*mpirun(1), "env", "FAKE_CUDA_ONLY=0", FAULTY, *flags]
+    done = run(FAULTY, *flags, launcher=[*first, ":", "-n", 1, "env", "FAKE_CUDA_ONLY=1"])
+    assert "--gres-flags=allow-task-sharing" in done.stderr
+    assert by_pattern(valid_result(done.stdout)).keys() == {"barrier"}

@@ -27,8 +27,11 @@ def kept(out):
     return result
 
 
-def test_every_pattern_notices_a_lost_byte():
-    result = bench(*ONE_SIZE, program=FAULTY, env={"FAULT": "lose"}, status=1)
+@pytest.mark.parametrize("fault", ["idle", "zeros", "lose"])
+@pytest.mark.parametrize("count", ["1x", "64x"])
+def test_every_pattern_notices_a_planted_fault(fault, count):
+    flags = [*ONE_SIZE, f"--benchmark_min_time={count}"]
+    result = bench(*flags, program=FAULTY, env={"FAULT": fault}, status=1)
     failed = [row for row in result["benchmarks"] if pattern_of(row) != "barrier"]
     assert {pattern_of(row) for row in failed} == PATTERNS - {"barrier"}
     for row in failed:
@@ -106,7 +109,7 @@ def test_tcp_within_a_host_is_pointed_out():
     assert "btl_vader" not in ours(result)["mpi"]["transport"]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_to_the_launcher_keeps_the_finished_cases(tmp_path, stop):
     out = tmp_path / "out.json"
     flags = ["--v=2", "--benchmark_repetitions=50", f"--benchmark_out={out}"]

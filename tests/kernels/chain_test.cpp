@@ -22,10 +22,10 @@ Offsets cycle_of(const ChainShape& shape) {
     offsets.push_back(static_cast<const char*>(chain.position()) -
                       reinterpret_cast<const char*>(memory.data()));
     chain.follow(1);
-    chain.verify();
   }
   EXPECT_EQ(chain.position(), start);
   EXPECT_EQ(std::set(offsets.begin(), offsets.end()).size(), shape.lines);
+  chain.verify();
   return offsets;
 }
 
@@ -56,6 +56,49 @@ TEST(Chain, TakesOneLineOfEachPageInEveryCacheSet) {
   }
   EXPECT_EQ(pages.size(), 128U);
   EXPECT_EQ(sets.size(), 64U);
+}
+
+TEST(Chain, InSeveralOrdersLeavesNoSuccessorToLearn) {
+  const ChainShape shape{.lines = 16384, .line_bytes = 64, .window = 4096, .orders = 7};
+  std::vector<void*> memory(shape.bytes() / sizeof(void*));
+  Chain chain(static_cast<void*>(memory.data()), shape);
+  const auto line = [&] {
+    return (static_cast<void* const*>(chain.position()) - memory.data()) / 8;
+  };
+  std::vector<std::ptrdiff_t> earlier;
+  for (int lap = 0; lap < 9; ++lap) {
+    std::vector<std::ptrdiff_t> order;
+    std::vector<std::ptrdiff_t> turn(shape.lines);
+    for (std::size_t k = 0; k < shape.lines; ++k) {
+      turn[line()] = std::ssize(order);
+      order.push_back(line());
+      chain.follow(1);
+    }
+    ASSERT_EQ(std::set(order.begin(), order.end()).size(), shape.lines);
+    // What followed a line in the lap before is seldom needed within a window of it now.
+    std::size_t useful = 0;
+    for (std::size_t k = 1; k < earlier.size(); ++k) {
+      const std::ptrdiff_t ahead = turn[earlier[k]] - turn[earlier[k - 1]];
+      useful += ahead > 0 && ahead < 1024 ? 1 : 0;
+    }
+    EXPECT_LT(useful, shape.lines / 6);
+    earlier = order;
+  }
+  chain.verify();
+}
+
+TEST(Chain, AKernelThatDoesNothingOrAPartIsNoticedAlsoAfterWholeLaps) {
+  const decltype(&walk) idle = [](const Link* from, std::uint64_t) { return from; };
+  const decltype(&walk) half = [](const Link* from, std::uint64_t n) { return walk(from, n / 2); };
+  const decltype(&walk) zero = [](const Link*, std::uint64_t) -> const Link* { return nullptr; };
+  for (const auto planted : {idle, half, zero}) {
+    for (const std::uint64_t loads : {1009, 1009 * 1024}) {
+      std::vector<void*> memory(512);
+      Chain chain(static_cast<void*>(memory.data()), {.lines = 64, .line_bytes = 64}, planted);
+      chain.follow(loads);
+      EXPECT_THROW(chain.verify(), std::runtime_error);
+    }
+  }
 }
 
 TEST(Chain, ADamagedLinkIsNoticed) {

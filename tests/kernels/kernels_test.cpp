@@ -68,16 +68,36 @@ struct Lazy {
   }
 };
 
-void expect_caught(Op op, KernelFunction function) {
+template <Op Operation>
+struct Partial {
+  static std::uint64_t run(const Arrays& arrays, std::int64_t passes) {
+    Arrays most = arrays;
+    most.elements -= 8;
+    return plain_kernel(Operation, Type::f32)(most, passes);
+  }
+};
+
+void expect_caught(Op op, KernelFunction function, int passes = 2) {
   const auto workload = make_stream_workload({.op = op, .type = Type::f32, .array_bytes = mib},
                                              unpinned(2), function);
-  workload->run(2);
+  workload->run(passes);
   EXPECT_THAT([&] { workload->verify(); },
               ThrowsMessage<std::runtime_error>(HasSubstr("wrong result")));
 }
 
 TEST_P(EveryKernel, FailsOnOneWrongElement) {
   expect_caught(GetParam(), instantiate<Damaged>(GetParam()));
+}
+
+TEST_P(EveryKernel, FailsIfItDoesNothingWritesZerosOrSkipsAPart) {
+  const KernelFunction idle = [](const Arrays&, std::int64_t) { return std::uint64_t{0}; };
+  const KernelFunction zeros = [](const Arrays& arrays, std::int64_t) {
+    if (arrays.a) std::fill_n(static_cast<float*>(arrays.a), arrays.elements, 0);
+    return std::uint64_t{0};
+  };
+  for (const KernelFunction planted : {idle, zeros, instantiate<Partial>(GetParam())}) {
+    for (const int passes : {1, 256}) expect_caught(GetParam(), planted, passes);
+  }
 }
 
 TEST(Verification, NoticesPassesThatWereLeftOut) {

@@ -28,7 +28,15 @@ TEST(Flops, OperationsLeftOutAreNoticed) {
   const FlopsFunction lazy = [](const Arrays& arrays, int fmas, std::int64_t passes) {
     return plain_flops(Type::f64)(arrays, fmas - 1, passes);
   };
-  EXPECT_THROW(run_and_verify({}, lazy), std::runtime_error);
+  const FlopsFunction idle = [](const Arrays&, int, std::int64_t) { return std::uint64_t{0}; };
+  for (const FlopsFunction planted : {lazy, idle}) {
+    for (const int passes : {1, 256}) {
+      const auto workload = make_flops_workload(
+          {}, {.cpus = cpus_at_start().list(), .binder = live_topology().binder}, planted);
+      workload->run(passes);
+      EXPECT_THROW(workload->verify(), std::runtime_error);
+    }
+  }
 }
 
 }  // namespace

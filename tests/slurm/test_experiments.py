@@ -1,10 +1,11 @@
 """Each script of experiments/, submitted as a user would, at a small size."""
 
+import re
 import shutil
 
 import pytest
 from cluster import ONE_CORE_WITH_SMT, TWO_CORES, cluster, needs_mpi, needs_slurm
-from conftest import BIN, FAST, ROOT, repetitions, valid_result
+from conftest import BIN, FAST, ROOT, outside_data, repetitions, run, valid_result
 
 pytestmark = needs_slurm
 
@@ -13,7 +14,7 @@ EXPERIMENTS = ROOT / "experiments"
 
 @pytest.fixture(scope="module")
 def slurm():
-    with cluster(3, TWO_CORES) as running:
+    with cluster(3, TWO_CORES, "MpiDefault=pmix") as running:
         yield running
 
 
@@ -55,6 +56,13 @@ def test_node(slurm, tmp_path):
     done = Outcome(slurm, tmp_path, "node", PRESET="quick", FLAGS="--rounds 1 --suites membw")
     assert done.context("node")["launch"]["cpus"] == "0-1"
     assert "memory triad, node" in done.report and "<h1>node1</h1>" in done.report
+
+
+def test_the_limit_of_node_fits_the_full_preset_twice():
+    hours = int(re.search(r"--time=(\d+):", (EXPERIMENTS / "node.sbatch").read_text())[1])
+    big = outside_data("topologies/epyc-9555-2s-nps4-4xh200.xml")
+    planned = run("nodebench", "run", "--plan", "--preset=full", "--topology", big).stdout
+    assert 2 * int(re.search(r"duration: (\d+) s", planned)[1]) < 3600 * hours
 
 
 def test_layouts(slurm, tmp_path):

@@ -153,7 +153,9 @@ def test_a_fleet_from_srun_to_exclude_and_check(slurm, tmp_path):
     assert [result["context"]["host_name"] for result in results.values()] == hosts
     assert "one_node_of_job" not in warnings(results["node1"])
     if (BIN / "mpi_bench").exists():
-        assert "launchers do not nest" in ours(results["node1"])["skipped"][0]["reason"]
+        assert [ours(result)["mpi"]["hosts"][0]["cpus"] for result in results.values()] == [
+            ["0", "1"]
+        ] * 3
 
     measured = ours(results["node1"])["headlines"]
     for host, result in results.items():

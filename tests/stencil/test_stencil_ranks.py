@@ -2,10 +2,14 @@
 
 import os
 import re
+import signal
+import subprocess
+import time
 
 import pytest
 
 from conftest import ROOT, measure, mpirun, needs_testbeds, plan, repetitions, run
+from conftest import BIN, CPUS, needs_two_cpus, valid_result
 
 PROGRAM = "stencil_sweep"
 os.environ["CUDA_VISIBLE_DEVICES"] = ""  # or GPUs would join the layouts
@@ -88,3 +92,67 @@ def test_ranks_on_a_host_share_its_memory():
 def test_gtbench_output_is_printed_once():
     text = run(PROGRAM, *SMALL, "--runs", 1, "--gtbench-output", launcher=mpirun(2)).stdout
     assert re.findall(r"^Domain size: +(\S+)$", text, re.M) == ["25x19x8"]
+
+
+def test_a_stuck_rank_is_named_and_the_finished_cases_are_saved(tmp_path):
+    out, pid = tmp_path / "out.json", tmp_path / "pid"
+    flags = [
+        "--sizes=16,24",
+        "--layout=ifirst",
+        "--timeout=3",
+        "--v=2",
+        "--benchmark_repetitions=20",
+    ]
+    rank = [BIN / PROGRAM, *flags, f"--benchmark_out={out}"]
+    noting = ["sh", "-c", f'echo $$ >{pid}; exec "$@"', "-"]
+    command = [str(word) for word in (*mpirun(1), *rank, ":", "-n", 1, *noting, *rank)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as job:
+        assert any("nx:24" in line for line in job.stderr)
+        os.kill(int(pid.read_text()), signal.SIGSTOP)
+        errors = job.stderr.read()
+    assert job.returncode != 0 and "nx:24" in errors and "was stopped by a signal" in errors
+    result = valid_result(out.read_text())
+    assert result["context"]["nodebench"]["mpi"]["ended_by"]["code"] == "timeout"
+    assert "nx:16" in repetitions(result)[0]["name"]
+
+
+@needs_testbeds
+def test_a_window_that_cannot_fit_gives_way_to_messages():
+    small = [
+        "unshare",
+        "--mount",
+        "sh",
+        "-c",
+        'mount -t tmpfs -o size=64M none /dev/shm && exec "$@"',
+        "-",
+    ]
+    flags = ["--sweep=vertical", "--nx=4096", "--ny=6", "--sizes=16,256", "--cart-dims", 1, 2]
+    result = measure(PROGRAM, *flags, "--layout=ifirst", launcher=[*small, *mpirun(2)])
+    fell_back = {
+        row["name"]: "no_shared_window" in row.get("doubts", []) for row in repetitions(result)
+    }
+    assert list(fell_back.values()) == [False, True]
+
+
+@needs_two_cpus
+def test_ranks_keep_to_their_own_cpus_whatever_openmp_is_told(tmp_path):
+    # The suite waits in its last save, outside of any case, until the pipe is read.
+    pipe, pid = tmp_path / "pipe", tmp_path / "pid"
+    os.mkfifo(pipe)
+    rank = [
+        BIN / PROGRAM,
+        "--sizes=16",
+        "--layout=ifirst",
+        "--v=2",
+        "--benchmark_dry_run",
+        f"--benchmark_out={pipe}",
+    ]
+    noting = ["sh", "-c", f'echo $$ >{pid}; exec "$@"', "-"]
+    two = ["taskset", "-c", f"{CPUS[0]},{CPUS[1]}", "env", "OMP_PROC_BIND=true"]
+    command = [str(word) for word in (*two, *mpirun(1), *rank, ":", "-n", 1, *noting, *rank)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as job:
+        assert any("nx:16" in line for line in job.stderr)
+        time.sleep(1)
+        mask = os.sched_getaffinity(int(pid.read_text()))
+        pipe.read_text()
+    assert mask == {CPUS[1]}

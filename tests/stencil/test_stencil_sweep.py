@@ -200,3 +200,15 @@ def test_peak_memory_is_the_planned_footprint():
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     assert 0.9 * footprint < usage.ru_maxrss * 1024 < 1.1 * footprint + 100e6
+
+
+def test_the_block_for_gtbenchs_scripts_cannot_pass_for_gtbench():
+    flags = ["--gtbench-output", "--domain-size", 16, 16, 8]
+    block = run("stencil_sweep", *flags).stdout
+    older = block.replace("nodebench stencil_sweep", "GTBENCH")
+    assert older != block
+    for log in (block, older):
+        imported = run("nodebench", "import", "-", input=log).stdout
+        assert '"name":"stencil/ifirst/type:f32/nx:16/ny:16/nz:8"' in imported
+        assert "different_program" not in imported
+    assert "--operator" in run("stencil_sweep", *flags, "--operator=advection", status=2).stderr

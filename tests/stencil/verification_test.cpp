@@ -19,7 +19,7 @@ using testing::HasSubstr;
 /// Gets each problem on its way to the solver, and the number of those before it.
 using Fault = std::function<void(Problem&, int)>;
 
-class FaultySolver final : public Solver {
+class FaultySolver : public Solver {
  public:
   FaultySolver(std::unique_ptr<Solver> real, Fault fault)
       : real_(std::move(real)), fault_(std::move(fault)) {}
@@ -93,6 +93,45 @@ TEST(StencilVerification, NoticesOneWrongValueAnywhereInTheTimedRun) {
       if (loads > 0) corrupt(problem.q, 41, 17, by);
     };
     expect_failure(measure_with(fault), "exact solution");
+  }
+}
+
+enum class Plant { nothing, zeros, part };
+
+/// Sound on the rough data, so that the check of the timed run is on its own.
+class PlantedSolver final : public FaultySolver {
+ public:
+  PlantedSolver(const Job& job, Plant plant)
+      : FaultySolver(parse_layout("ifirst")->make_solver(job), [](Problem&, int) {}),
+        zeros_(rough_problem(job.extent)),
+        plant_(plant) {
+    zeros_.q = [](int, int, std::span<double> column) { std::ranges::fill(column, 0); };
+  }
+
+  Timing advance(std::int64_t steps) override {
+    if (std::exchange(is_first_, false)) return FaultySolver::advance(steps);
+    if (plant_ == Plant::zeros) load(zeros_);
+    return FaultySolver::advance(plant_ == Plant::part ? steps / 2 : 0);
+  }
+
+ private:
+  Problem zeros_;
+  Plant plant_;
+  bool is_first_ = true;
+};
+
+TEST(StencilVerification, NoticesAKernelThatDoesNothingWritesZerosOrSkipsAPart) {
+  const Bench bench;
+  for (const int nz : {16, 32}) {
+    const Job job = bench.job({nz, nz, nz}, Precision::f32, 1);
+    for (const Plant plant : {Plant::nothing, Plant::zeros, Plant::part}) {
+      for (const int steps : {1, 30'000}) {
+        // On so coarse a grid the scheme's own error exceeds a step's change.
+        if (nz == 16 && plant != Plant::zeros) continue;
+        const auto workload = make_workload(std::make_unique<PlantedSolver>(job, plant), job, true);
+        EXPECT_THROW((workload->run(steps), workload->verify()), Failure) << nz << ' ' << steps;
+      }
+    }
   }
 }
 

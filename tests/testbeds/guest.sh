@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # guest.sh SCRIPT PROGRAM...: runs a shell SCRIPT, with the PROGRAMs on its PATH, in an emulated
 # machine of 2 sockets of 2 cores, with a NUMA node each and a third without CPUs. Its stdout is ours.
+# MEGABYTES is the memory of a socket, and BOOT has more options for the kernel.
 # Needs qemu-system-x86, busybox-static and cpio, and apt to fetch a kernel once.
 set -euo pipefail
 script=$1
+megabytes=${MEGABYTES:-512}
 shift
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -31,14 +33,14 @@ chmod +x "$root/init"
 (cd "$root" && find . | cpio -o -H newc --quiet) >"$work/initrd"
 
 # Without huge pages, page counts are exact.
-timeout 600 qemu-system-x86_64 -accel tcg -cpu max -m 1536 -smp 4,sockets=2,cores=2 \
+timeout 600 qemu-system-x86_64 -accel tcg -cpu max -m $((2 * megabytes + 512)) -smp 4,sockets=2,cores=2 \
   -nodefaults -nic none -display none -no-reboot -serial "file:$work/console" -serial "file:$work/out" \
-  -object memory-backend-ram,id=m0,size=512M -numa node,nodeid=0,cpus=0-1,memdev=m0 \
-  -object memory-backend-ram,id=m1,size=512M -numa node,nodeid=1,cpus=2-3,memdev=m1 \
+  -object memory-backend-ram,id=m0,size="$megabytes"M -numa node,nodeid=0,cpus=0-1,memdev=m0 \
+  -object memory-backend-ram,id=m1,size="$megabytes"M -numa node,nodeid=1,cpus=2-3,memdev=m1 \
   -object memory-backend-ram,id=m2,size=512M -numa node,nodeid=2,memdev=m2 \
   -numa dist,src=0,dst=1,val=21 -numa dist,src=0,dst=2,val=30 -numa dist,src=1,dst=2,val=30 \
   -kernel "$kernel" -initrd "$work/initrd" </dev/null \
-  -append "console=ttyS0 quiet loglevel=1 panic=-1 numa_balancing=disable transparent_hugepage=never"
+  -append "console=ttyS0 quiet loglevel=1 panic=-1 numa_balancing=disable transparent_hugepage=never ${BOOT:-}"
 tr -d '\r' <"$work/out"
 tr -d '\r' <"$work/console" >&2
 grep -q 'status=0' "$work/console"

@@ -79,11 +79,33 @@ TEST_F(Live, HugePagesAreCountedForEachBufferApart) {
   EXPECT_DOUBLE_EQ(huge_page_share({&huge, &small}), huge_page_share({&huge}) / 2);
 }
 
-TEST(HugePages, AreTheDefaultOnlyWhereThreadsNeedNotShareThem) {
+TEST(HugePages, Of512MiBAreNotSpentOnSmallSlices) {
   const Placement grace{.huge_page_bytes = 512 * mib};
-  EXPECT_FALSE(uses_huge_pages(4 * gib, grace, 72));
-  EXPECT_TRUE(uses_huge_pages(4 * gib, grace, 2));
-  EXPECT_TRUE(uses_huge_pages(4 * kib, grace, 1));
+  EXPECT_EQ(Buffer::slices({mib, mib}, grace).back().pages(), Pages::small);
+  EXPECT_EQ(Buffer::slices({2 * gib, 2 * gib}, grace).back().pages(), Pages::huge);
+  EXPECT_EQ(Buffer::slices({4 * kib}, grace).back().pages(), Pages::huge);
+  EXPECT_EQ(Buffer::slices({kib, kib}, {.huge_page_bytes = 2 * mib}).back().pages(), Pages::huge);
+}
+
+TEST(HugePages, AreOfOneSizeAlongACurve) {
+  EXPECT_EQ(with_one_page_size({.huge_page_bytes = 512 * mib}).pages, Pages::small);
+  EXPECT_EQ(with_one_page_size({.memory_nodes = {0, 1}, .huge_page_bytes = 2 * mib}).pages,
+            Pages::huge);
+  EXPECT_EQ(with_one_page_size({.pages = Pages::small, .huge_page_bytes = 2 * mib}).pages,
+            Pages::small);
+}
+
+TEST_F(Live, NoThreadPassesTheBarrierEarly) {
+  Team team(placed({.threads = 3, .pin = Pin::none}));
+  std::atomic<int> arrived = 0;
+  team.run([&](int /*thread*/) {
+    for (int round = 1; round <= 50; ++round) {
+      ++arrived;
+      team.barrier();
+      EXPECT_EQ(arrived, 3 * round);
+      team.barrier();
+    }
+  });
 }
 
 }  // namespace

@@ -1,9 +1,13 @@
 """What taskset, numactl, OpenMP's variables, limits and containers do to a run."""
 
+import os
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
-from conftest import BIN, CPUS, SANITIZED, measure, needs_two_cpus, plan, repetitions, run, warnings
+from conftest import BIN, CPUS, SANITIZED, measure, needs_two_cpus, plan, repetitions, run
+from conftest import strict_json, warnings
 
 SMALL = ["--size=1MiB", "--benchmark_filter=read"]
 DENY_NUMA = [BIN.parent / "tests" / "topo" / "deny_numa"]
@@ -83,3 +87,47 @@ def test_independent_tasks_get_a_file_and_a_share_of_memory_each(tmp_path):
     assert ours(result)["launch"]["max_memory_bytes"] == 2**30
     refusal = run("membw", f"--benchmark_out={tmp_path}/%h.json", env=task, status=2).stderr
     assert "2 tasks would write" in refusal
+
+
+@needs_two_cpus
+def test_node_topo_tells_where_an_ordinary_openmp_program_would_run():
+    def openmp(places):
+        env = {"OMP_PLACES": places, "OMP_PROC_BIND": "close", "OMP_NUM_THREADS": "2"}
+        described = strict_json(run("node_topo", "--json", env=env).stdout)
+        return described["openmp"]["thread_cpus"], "openmp_stacked" in str(described["warnings"])
+
+    first, second = map(str, CPUS[:2])
+    assert openmp(f"{{{first}}},{{{second}}}") == ([first, second], False)
+    assert openmp(f"{{{first}}}") == ([first], True)
+
+
+@needs_two_cpus
+def test_no_thread_of_a_larger_team_is_left_to_spin():
+    flags = ["--kernels", "--per-domain", "--size=1M", "--benchmark_filter=read|domain:core"]
+    flags += ["--v=2", "--benchmark_repetitions=3000", "--benchmark_min_time=1x"]
+    command = [
+        "env",
+        "OMP_WAIT_POLICY=active",
+        BIN / "membw",
+        f"--cpus={CPUS[0]},{CPUS[1]}",
+        *flags,
+    ]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as suite:
+        assert any("domain:core" in line for line in suite.stderr)
+        threads = len(os.listdir(f"/proc/{suite.pid}/task"))
+        suite.kill()
+    assert threads == 2  # the one that measures, and the one that waits for signals
+
+
+def test_the_memory_flag_cannot_exceed_what_there_is():
+    (case,) = plan("membw", "--size=500T", "--max-memory=1P", "--benchmark_filter=read")
+    assert "may be used" in case["skip"]
+
+
+def test_1g_pages_are_refused_where_none_is_reserved(tmp_path):
+    pool = Path("/sys/kernel/mm/hugepages/hugepages-1048576kB/free_hugepages")
+    if pool.exists() and int(pool.read_text()) > 0:
+        pytest.skip("this machine has some")
+    for command in (["membw"], ["nodebench", "run"]):
+        assert "hugepagesz=1G" in run(*command, "--pages=1g", cwd=tmp_path, status=2).stderr
+    assert list(tmp_path.iterdir()) == []

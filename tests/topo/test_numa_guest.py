@@ -1,11 +1,12 @@
 """Where pages really land, in an emulated machine with nodes 0 and 1 and a CPU-less node 2."""
 
+import os
 import re
 import shutil
 import subprocess
 
 import pytest
-from conftest import BIN, FAST, ROOT, needs_testbeds, repetitions, valid_result
+from conftest import BIN, FAST, ROOT, needs_testbeds, repetitions, strict_json, valid_result
 
 pytestmark = needs_testbeds
 
@@ -83,3 +84,29 @@ def test_what_numactl_asked_for_is_recorded(results):
     assert launch("--cpunodebind=1") == ("2-3", "local")
     assert launch("--cpunodebind=0 --membind=1") == ("0-1", "bind:1")
     assert launch("--interleave=0,2") == ("0-3", "interleave:0,2")
+
+
+def in_guest(script, **env):
+    programs = [BIN / "membw", BIN / "node_topo", shutil.which("numactl")]
+    guest = [ROOT / "tests" / "testbeds" / "guest.sh", script, *programs]
+    done = subprocess.run(guest, capture_output=True, text=True, env=os.environ | env)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split("====")
+
+
+def test_a_nodes_threads_share_a_reserved_1g_page_and_a_node_without_one_is_an_error():
+    triad = f"{TRIAD} --pages=1g --benchmark_dry_run --benchmark_format=json"
+    script = f"numactl -N 1 {triad} && echo ==== && ! {triad} --mem=2"
+    used, lacking = in_guest(script, MEGABYTES="2560", BOOT="hugepagesz=1G hugepages=1:1")
+    (row,) = repetitions(valid_result(used))
+    assert row["name"].endswith("/pages:1g") and row["cpu_threads"] == 2
+    assert row["node1_page_share"] == row["huge_page_share"] == 1
+    assert "too few 1 GiB pages" in valid_result(lacking)["benchmarks"][0]["error_message"]
+
+
+def test_tasks_on_their_own_nodes_each_have_their_nodes_memory():
+    task = "SLURM_STEP_NUM_TASKS=2 SLURM_LOCALID={0} numactl -N {0} -m {0} node_topo --json"
+    (text,) = in_guest(f"{task.format(0)} >/tmp/other & {task.format(1)}")
+    described = strict_json(text)
+    (node,) = [node for node in described["machine"]["numa_nodes"] if node["id"] == 1]
+    assert described["launch"]["max_memory_bytes"] == node["bytes"] // 5 * 4

@@ -1,16 +1,20 @@
-#include "interconnect/watchdog.hpp"
+#include "harness/watchdog.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
+#include <utility>
 
 #include "common/error.hpp"
 #include "common/progress.hpp"
 #include "harness/signal_watch.hpp"
 #include "topo/system_file.hpp"
 
-namespace nodebench::interconnect {
+namespace nodebench {
 namespace {
 
 /// The state's letter, or X if there is no such process that we may see.
@@ -35,12 +39,23 @@ Watchdog::~Watchdog() {
   thread_.join();
 }
 
-void Watchdog::start(double timeout_seconds, const Layout& layout, int rank) {
-  rank_name_ = layout.name_of(rank);
-  all_others_ = layout.size() == 2 ? layout.name_of(1 - rank) : "the other ranks";
-  for (const int other : layout.host_of(rank).ranks) {
-    const int pid = layout.pids[other];
-    if (other != rank && state_of(pid) != 'X') neighbours_[pid] = layout.name_of(other);
+std::atomic<unsigned>& Waiting::count() {
+  static std::atomic<unsigned> count;
+  return count;
+}
+
+void Watchdog::start(double timeout_seconds, const Setup& setup) {
+  const int rank = setup.world->rank();
+  const auto name_of = [&](int any) {
+    return fmt::format("rank {} ({})", any, setup.ranks[any].host);
+  };
+  const std::vector<std::string> pids = setup.world->all_gather(std::to_string(getpid()));
+  rank_name_ = name_of(rank);
+  all_others_ = pids.size() == 2 ? name_of(1 - rank) : "the other ranks";
+  for (int other = 0; other < std::ssize(pids); ++other) {
+    const int pid = std::stoi(pids[other]);
+    const bool is_near = other != rank && setup.ranks[other].host == setup.ranks[rank].host;
+    if (is_near && state_of(pid) != 'X') neighbours_[pid] = name_of(other);
   }
   expect("planning");
   thread_ = std::thread(&Watchdog::watch, this, timeout_seconds, turn_seconds * std::min(rank, 2));
@@ -59,9 +74,12 @@ void Watchdog::watch(double timeout_seconds, double delay_seconds) {
   const double patience_seconds = timeout_seconds + delay_seconds;
   const std::chrono::duration<double> tick(std::min(patience_seconds / 8, 1.0));
   double bereft_seconds = 0;
+  unsigned wait = 0;
   std::unique_lock lock(mutex_);
   while (waited_seconds_ <= patience_seconds) {
     if (stop_.wait_for(lock, tick, [&] { return stopping_; })) return;
+    const unsigned earlier = std::exchange(wait, Waiting::count());
+    if (times_ == Times::waits && (wait != earlier || wait % 2 == 0)) waited_seconds_ = 0;
     waited_seconds_ += tick.count();
     // The launcher has the first turn, but srun with PMI-2 leaves the other ranks running.
     const auto dead = waited_seconds_ > turn_seconds ? neighbour_in("XZ") : std::nullopt;
@@ -97,13 +115,13 @@ void Watchdog::abandon(const Warning& cause) {
     cause_ = cause;
   }
   show_progress("");
-  say(fmt::format("mpi_bench: error: {}\n", cause.message));
+  say(fmt::format("{}: error: {}\n", program_invocation_short_name, cause.message));
   abandon_run();
 }
 
-std::optional<Warning> Watchdog::cause() const {
+void Watchdog::describe(Json& context) const {
   const std::lock_guard lock(mutex_);
-  return cause_;
+  if (cause_) context["mpi"]["ended_by"] = {{"code", cause_->code}, {"message", cause_->message}};
 }
 
-}  // namespace nodebench::interconnect
+}  // namespace nodebench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -9,21 +10,38 @@
 #include <thread>
 
 #include "common/error.hpp"
-#include "interconnect/layout.hpp"
+#include "common/json.hpp"
+#include "harness/setup.hpp"
 
-namespace nodebench::interconnect {
+namespace nodebench {
+
+/// Lives while this rank waits for others inside MPI.
+class Waiting {
+ public:
+  Waiting() { ++count(); }
+  ~Waiting() { ++count(); }
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+
+  /// Odd during a wait, and different for each.
+  static std::atomic<unsigned>& count();
+};
 
 /// Ends the run when a step takes too long. A rank that is stuck inside MPI cannot be called back,
 /// so a thread saves the finished cases and ends the process, and the launcher ends the others.
 class Watchdog {
  public:
-  Watchdog() = default;
+  /// With `waits`, a rank may compute as long as it likes, and only one long Waiting counts.
+  enum class Times { steps, waits };
+
+  explicit Watchdog(Times times = Times::steps) : times_(times) {}
   ~Watchdog();
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
 
-  /// Rank 0 has the results, so it acts first; others do only if it is stuck as a whole.
-  void start(double timeout_seconds, const Layout& layout, int rank);
+  /// Collective. Rank 0 has the results, so it acts first; others do only if it is stuck as a
+  /// whole.
+  void start(double timeout_seconds, const Setup& setup);
 
   /// A new step of `task` begins, in which this rank depends on `awaited`, or else on all others.
   void expect(std::string task, const std::optional<std::string>& awaited = {});
@@ -31,8 +49,8 @@ class Watchdog {
   /// Ends the run now, for a failure that leaves the other ranks waiting.
   [[noreturn]] void abandon(const Warning& cause);
 
-  /// Why the run is being ended, if it is.
-  std::optional<Warning> cause() const;
+  /// Adds to context.nodebench why the run is being ended, if it is.
+  void describe(Json& context) const;
 
  private:
   void watch(double timeout_seconds, double delay_seconds);
@@ -40,6 +58,7 @@ class Watchdog {
   std::optional<std::string> neighbour_in(std::string_view states) const;
   std::string diagnose() const;
 
+  Times times_;
   mutable std::mutex mutex_;
   std::condition_variable stop_;
   bool stopping_ = false;
@@ -53,4 +72,4 @@ class Watchdog {
   std::thread thread_;
 };
 
-}  // namespace nodebench::interconnect
+}  // namespace nodebench

@@ -1,0 +1,33 @@
+#include "common/pattern.hpp"
+
+#include <fmt/core.h>
+
+#include <regex>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+
+namespace nodebench {
+
+std::function<bool(const std::string&)> matcher_of(const char* flag, const std::string& pattern,
+                                                   bool any_case) {
+  // The limits on both lengths keep std::regex within the stack.
+  if (pattern.size() > 4096)
+    throw UsageError(fmt::format("{} is above the limit of 4096 characters", flag));
+  auto syntax = any_case ? std::regex::ECMAScript | std::regex::icase : std::regex::ECMAScript;
+#ifdef __GLIBCXX__
+  syntax |= std::regex_constants::__polynomial;  // no backtracking, which can take for ever
+#endif
+  try {
+    return [compiled = std::regex(pattern, syntax)](const std::string& text) {
+      return std::regex_search(text.substr(0, 1024), compiled);
+    };
+  } catch (const std::regex_error&) {
+    throw UsageError(
+        fmt::format("{}: '{:.200}' is not a regular expression without back-references, such as "
+                    "'triad|mpi.*latency'",
+                    flag, printable(pattern)));
+  }
+}
+
+}  // namespace nodebench

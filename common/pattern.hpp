@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace nodebench {
+
+/// Whether a text has a match for the regular expression that a user gave to `flag`. Throws
+/// UsageError if that is none, or is too long.
+std::function<bool(const std::string&)> matcher_of(const char* flag, const std::string& pattern,
+                                                   bool any_case = false);
+
+}  // namespace nodebench

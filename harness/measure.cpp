@@ -174,9 +174,7 @@ Effort Effort::on(const Case& c) const {
   return own;
 }
 
-namespace {
-
-Measurement measure_once(const Case& c, const Effort& effort, World& world, World* tasks) {
+Measurement measure(const Case& c, const Effort& effort, World& world, World* tasks) {
   const std::string start_time = now_in_utc();
   try {
     std::unique_ptr<Workload> workload;
@@ -195,21 +193,6 @@ Measurement measure_once(const Case& c, const Effort& effort, World& world, Worl
               .error = error.what(),
               .start_time = start_time,
               .error_code = reason_of(error).code}}};
-  }
-}
-
-}  // namespace
-
-Measurement measure(const Case& c, const Effort& effort, World& world, World* tasks) {
-  // A daemon that wakes for a millisecond is enough to spoil a short case.
-  for (int attempt = 1;; ++attempt) {
-    const auto start = std::chrono::steady_clock::now();
-    Measurement measured = measure_once(c, effort, world, tasks);
-    const bool is_short = std::chrono::steady_clock::now() - start < std::chrono::milliseconds(500);
-    const Row& row = measured.rows.front();
-    if (row.error || attempt == 3) return measured;
-    const double again = world.max(is_short && disowning_code(row) == "cpu_wait" ? 1 : 0);
-    if ((tasks ? tasks->max(again) : again) == 0) return measured;
   }
 }
 

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <random>
 
 #include "common/progress.hpp"
+#include "results/doubts.hpp"
 
 namespace nodebench {
 namespace {
@@ -41,6 +43,23 @@ std::vector<bool> shared_turns(const std::vector<const Case*>& turns, bool shuff
   return shared;
 }
 
+/// A daemon that wakes for a millisecond is enough to spoil a short case, so that is measured
+/// again. `is_busy` remembers that this did not help, until a case goes undisturbed.
+Measurement outlast_disturbance(const std::function<Measurement()>& once, bool& is_busy,
+                                World& world, World* tasks) {
+  for (int attempt = 1;; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    Measurement measured = once();
+    const bool is_short = std::chrono::steady_clock::now() - start < std::chrono::milliseconds(500);
+    const Row& row = measured.rows.front();
+    if (row.error) return measured;
+    const bool waited = disowning_code(row) == "cpu_wait";
+    is_busy = waited && (is_busy || attempt == 3);
+    const double again = world.max(waited && is_short && !is_busy ? 1 : 0);
+    if ((tasks ? tasks->max(again) : again) == 0 || attempt == 3) return measured;
+  }
+}
+
 /// Answers the others until they too are done with the case, as after a failure of ours.
 void leave_case(World& tasks) {
   while (tasks.max(-1) >= 0) continue;
@@ -63,6 +82,7 @@ void measure_all(const std::vector<Case>& cases, const Effort& effort, bool inte
     if (world.rank() == 0) show_progress(text);
   };
   std::map<const Case*, Row> latest;
+  bool is_busy = false;
   const std::vector<bool> shared =
       tasks ? shared_turns(turns, interleave, *tasks) : std::vector<bool>(turns.size());
   for (std::size_t turn = 0; turn < turns.size(); ++turn) {
@@ -71,8 +91,11 @@ void measure_all(const std::vector<Case>& cases, const Effort& effort, bool inte
     const Row* earlier = latest.contains(c) ? &latest.at(c) : nullptr;
     if (!earlier || !earlier->error) {
       progress(fmt::format("[{}/{}] {}", turn + 1, turns.size(), c->name));
-      Measurement measured = interleave ? measure_one_repetition(*c, effort, earlier, world, beside)
-                                        : measure(*c, effort, world, beside);
+      const auto once = [&] {
+        return interleave ? measure_one_repetition(*c, effort, earlier, world, beside)
+                          : measure(*c, effort, world, beside);
+      };
+      Measurement measured = outlast_disturbance(once, is_busy, world, beside);
       progress("");
       if (tasks && (!beside || !tasks->is_whole())) {
         measured.findings.warnings.push_back(

@@ -66,7 +66,7 @@ class StreamWorkload : public Workload {
 
   double run(std::int64_t iterations) override {
     passes_ = iterations;
-    return team_.run([this](int thread) {
+    return team_.run_shares([this](int thread) {
       Slice& slice = slices_[thread];
       slice.sum = function_(slice.arrays, passes_);
     });

@@ -41,7 +41,7 @@ class FlopsWorkload : public Workload {
 
   double run(std::int64_t iterations) override {
     passes_ = iterations;
-    return team_.run([this](int thread) {
+    return team_.run_shares([this](int thread) {
       Slice& slice = slices_[thread];
       slice.sum =
           function_({.b = slice.buffer.template as<T>(), .elements = elements_}, fmas_, passes_);

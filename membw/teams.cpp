@@ -30,9 +30,10 @@ Placement place_on(const IdSet& cpus, const Setup& setup,
                 .pages = setup.placement_options.pages});
 }
 
-std::map<int, IdList> group_by(int Cpu::* part, const IdList& cpus, const Setup& setup) {
+std::map<int, IdList> group_by(int Cpu::* part, const Setup& setup) {
   std::map<int, IdList> groups;
-  for (const int id : cpus) groups[setup.topology.cpu(id).*part].push_back(id);
+  for (const int id : setup.teams.back().placement.cpus)
+    groups[setup.topology.cpu(id).*part].push_back(id);
   return groups;
 }
 
@@ -112,7 +113,7 @@ std::vector<NamedTeam> numa_matrix_teams(const Setup& setup, bool one_core) {
 
   // CPUs without memory of their own (node -1) form one domain.
   std::vector<NamedTeam> teams;
-  for (auto [from, cpus] : group_by(&Cpu::node, whole.placement.cpus, setup)) {
+  for (auto [from, cpus] : group_by(&Cpu::node, setup)) {
     if (one_core) cpus.resize(1);
     for (const int to : nodes) {
       teams.push_back({place_on(cpus, binding, MemoryPolicy{Kind::bind, {to}}),
@@ -124,16 +125,10 @@ std::vector<NamedTeam> numa_matrix_teams(const Setup& setup, bool one_core) {
 }
 
 std::vector<NamedTeam> domain_teams(const Setup& setup) {
-  // Each is held against its like, so the little cores of a hybrid run too.
-  const Placement& team = setup.teams.back().placement;
-  PlacementOptions options = setup.placement_options;
-  options.cpus = setup.launch.cpus;
-  const bool lacks_little = std::ranges::count(team.warnings, "big_cores_only", &Warning::code) > 0;
-  const IdList all = lacks_little ? place(setup.topology, setup.launch, options).cpus : team.cpus;
   std::vector<NamedTeam> teams;
   for (const auto& [name, part] :
        {std::pair{"core", &Cpu::core}, {"l3", &Cpu::l3}, {"numa", &Cpu::node}}) {
-    for (const auto& [label, cpus] : group_by(part, all, setup)) {
+    for (const auto& [label, cpus] : group_by(part, setup)) {
       teams.push_back({place_on(cpus, setup, setup.placement_options.memory),
                        {{"domain", name}, {"cpu", cpus.front()}},
                        setup.teams.back().keys,

@@ -111,6 +111,23 @@ void add_messages(Case& planned, const Job& job) {
   planned.counters["message_bytes"] = refreshes > 0 ? static_cast<double>(largest) : 0;
 }
 
+/// Threads wait for each other at every step, so little cores would set the pace of the big ones.
+Placement without_little_cores(const Placement& team, const Setup& setup) {
+  PlacementOptions options = setup.placement_options;
+  const Keys& asked = setup.teams.front().keys;
+  if (!team.is_hybrid || value_in(asked, "threads") || options.cpus || setup.launch.omp_threads)
+    return team;
+  options.cpus = setup.topology.big_cores(team.cpus);
+  Placement big = place(setup.topology, setup.launch, options);
+  big.warnings.push_back(
+      {"big_cores_only",
+       fmt::format(
+           "the stencil runs on the {} most powerful cores, since the others would hold them back; "
+           "--threads {} takes all",
+           setup.topology.count_cores(big.cpus), team.threads)});
+  return big;
+}
+
 /// Collective. MPI cannot recover from a window that does not fit.
 bool window_fits(const Job& job) {
   std::uint64_t bytes = 4 * mib;  // the library's own buffers grow there too
@@ -128,7 +145,7 @@ Case make_case(const Options& options, const Series& series, const Decomposition
           .op = series.op,
           .ranks = domain.ranks,
           .exchange = series.exchange,
-          .placement = with_one_page_size(series.team->placement),
+          .placement = with_one_page_size(without_little_cores(series.team->placement, setup)),
           .device = site.device,
           .setup = &setup};
   const Work work = work_of(job.op);

@@ -83,21 +83,6 @@ int count_threads(int cores, int cpus, const Launch& launch, const PlacementOpti
   return threads;
 }
 
-/// Threads get equal shares of the work, so little cores would set the pace of the big ones.
-IdSet big_cores(const Topology& topology, const IdSet& cpus, std::vector<Warning>& warnings) {
-  int best = 0;
-  for (const int id : cpus) best = std::max(best, topology.core_kind(id));
-  IdSet big = cpus.where([&](int id) { return topology.core_kind(id) == best; });
-  if (big != cpus) {
-    warnings.push_back(
-        {"big_cores_only",
-         fmt::format("only the {} most powerful cores run, since the others would hold them back; "
-                     "--threads {} takes all",
-                     topology.count_cores(big), topology.count_cores(cpus))});
-  }
-  return big;
-}
-
 /// Takes one CPU at a time, always from the parts of the machine that have the fewest so far.
 IdList choose_cpus(const Topology& topology, const IdSet& usable, int threads,
                    const PlacementOptions& options) {
@@ -190,7 +175,7 @@ void place_memory(const Topology& topology, const Launch& launch, const Placemen
 }  // namespace
 
 Placement place(const Topology& topology, const Launch& launch, const PlacementOptions& options) {
-  IdSet usable = options.cpus.value_or(launch.cpus);
+  const IdSet usable = options.cpus.value_or(launch.cpus);
   require_within(usable, launch.cpus, "--cpus", "CPU");
   if (usable.empty()) throw std::runtime_error("hwloc knows none of this process's CPUs");
 
@@ -199,12 +184,12 @@ Placement place(const Topology& topology, const Launch& launch, const PlacementO
                       .huge_page_bytes = topology.huge_page_bytes,
                       .binder = topology.binder};
   warn_of_mask(topology, launch, placement.warnings);
-  if (!options.threads && !options.cpus && !launch.omp_threads)
-    usable = big_cores(topology, usable, placement.warnings);
+
   placement.threads = count_threads(topology.count_cores(usable), usable.size(), launch, options,
                                     placement.warnings);
   placement.cpus =
       placement.pinned ? choose_cpus(topology, usable, placement.threads, options) : usable.list();
+  placement.is_hybrid = topology.big_cores(placement.cpus) != IdSet(placement.cpus);
   place_memory(topology, launch, options, placement);
   return placement;
 }

@@ -36,6 +36,7 @@ struct Placement {
   std::uint64_t huge_page_bytes = 0;
   std::vector<Warning> warnings{};
   Binder binder{};
+  bool is_hybrid = false;  ///< it has big and little cores
 };
 
 /// A pure function of its arguments. Throws UsageError for a request outside `launch`.

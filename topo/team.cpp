@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstring>
 #include <exception>
+#include <numeric>
 #include <utility>
 
 #include "common/error.hpp"
@@ -97,6 +98,19 @@ double Team::run(const Body& body) {
     stop = std::max(stop, note.stop);
   }
   return std::chrono::duration<double>(stop - start).count();
+}
+
+double Team::run_shares(const Body& body) {
+  if (!placement_.is_hybrid) return run(body);
+  std::vector<double> rates(size());
+  std::atomic<int> done = 0;
+  run([&](int thread) {
+    const Clock::time_point start = Clock::now();
+    body(thread);
+    rates[thread] = 1 / std::chrono::duration<double>(Clock::now() - start).count();
+    for (++done; done < size();) body(thread);
+  });
+  return size() / std::reduce(rates.begin(), rates.end());
 }
 
 // OpenMP's own may put threads to sleep, by OMP_WAIT_POLICY or on Arm after a moment, and their

@@ -61,7 +61,14 @@ std::uint64_t Topology::assumed_cache_bytes(const IdSet& ids) const {
 
 int Topology::core_kind(int cpu) const {
   const auto has_it = [&](const CoreKind& kind) { return kind.cpus.contains(cpu); };
-  return static_cast<int>(std::ranges::find_if(core_kinds, has_it) - core_kinds.begin());
+  const auto kind = std::ranges::find_if(core_kinds, has_it);
+  return kind == core_kinds.end() ? 0 : static_cast<int>(kind - core_kinds.begin());
+}
+
+IdSet Topology::big_cores(const IdSet& ids) const {
+  int best = 0;
+  for (const int id : ids) best = std::max(best, core_kind(id));
+  return ids.where([&](int id) { return core_kind(id) == best; });
 }
 
 int Topology::line_bytes() const {

@@ -110,6 +110,8 @@ struct Topology {
   std::uint64_t assumed_cache_bytes(const IdSet& ids) const;
   /// The position in `core_kinds`; the higher, the more powerful.
   int core_kind(int cpu) const;
+  /// Those of `ids` that are of the most powerful kind among them.
+  IdSet big_cores(const IdSet& ids) const;
   /// The longest cache line; 64 if unknown.
   int line_bytes() const;
 

@@ -37,3 +37,8 @@ def test_a_result_is_read_back_and_the_driver_finds_its_suites(tmp_path):
     measure("membw", "--size=64KiB", "--benchmark_filter=read", f"--benchmark_out={out}")
     assert "membw/read" in run("nodebench", "show", "--all", out).stdout
     assert "membw" in run("nodebench", "run", "--plan", "--suites=membw").stdout
+
+
+def test_no_traffic_is_claimed_for_stores_that_may_not_read():
+    rows = repetitions(measure("membw", "--size=64KiB", "--benchmark_filter=triad/stores:regular"))
+    assert "bytes_per_second" in rows[0] and "traffic_bytes_per_second" not in rows[0]

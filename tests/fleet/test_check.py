@@ -105,13 +105,13 @@ def test_other_placement_flags_are_other_cases(baseline):
 @pytest.mark.skipif(
     not (BIN / "mpi_bench").exists() or len(CPUS) < 2 or SANITIZED, reason="needs MPI and two CPUs"
 )
-def test_mpi_is_checked_unless_a_launcher_started_us(baseline, tmp_path):
+def test_mpi_is_checked_where_it_can_start(baseline, tmp_path):
     out = tmp_path / "mpi.json"
     run("nodebench", "run", "--suites=mpi_bench", "--rounds=1", "--out", out)
     first = json.loads(out.read_text())["context"]["nodebench"]["headlines"][0]
     flag = baseline({(first["key"], first["case"]): 1e12, READ: LOW})
     assert "passed 2 of 2" in run("nodebench", "check", flag).stdout
-    task = {"SLURM_STEP_NUM_TASKS": "1"}
+    task = {"NODEBENCH_MPIEXEC": "/nowhere"}
     assert "mpi_bench was not checked" in run("nodebench", "check", flag, env=task).stdout
 
 

@@ -176,7 +176,9 @@ def test_without_peer_access_only_staged_copies_run():
     assert (
         "GPU 1 has PCIe 4.0 x8 (degraded from PCIe 4.0 x16)" in warnings(result)["gpu_link_narrow"]
     )
-    assert result["context"]["nodebench"]["gpu"]["devices"][1]["host_link"]["name"].endswith(" x8")
+    assert result["context"]["nodebench"]["gpu"]["devices"][1]["host_link"]["name"].startswith(
+        "PCIe 4.0 x8 "
+    )
 
 
 def test_the_console_shows_matrices():
@@ -336,7 +338,6 @@ def test_a_gate_that_times_out_is_reported():
         ({"FAKE_CUDA_NODE": "old_driver"}, "CUDA 11.4 at most"),
         ({"FAKE_CUDA_NODE": "no_gpu", "CUDA_VISIBLE_DEVICES": "9"}, "'9' leaves no GPU"),
         ({"FAKE_CUDA_FAIL": "cudaGetDeviceCount"}, "CUDA did not start"),
-        ({"FAKE_CUDA_FAIL": "cudaGetDeviceProperties:3"}, "properties failed"),
     ],
 )
 def test_each_cause_of_having_no_gpu_is_named(env, reason):

@@ -126,8 +126,10 @@ def test_no_gpu_joins_a_run_about_the_cpu_or_where_there_is_none(args, env):
 
 @needs_fake
 def test_a_gpu_that_is_there_and_cannot_be_used_is_named():
-    case = plan(FAKE, *SMALL, env={"FAKE_CUDA_FAIL": "cudaMemGetInfo"})[-1]
-    assert case["name"].startswith("stencil/gpu/") and "asking for free" in case["skip"]
+    done = run(
+        FAKE, *SMALL, "--benchmark_dry_run", env={"FAKE_CUDA_FAIL": "cudaMemGetInfo"}, status=1
+    )
+    assert "error: stencil/gpu/" in done.stderr and "asking for free" in done.stderr
 
 
 @needs_ranks

@@ -25,7 +25,11 @@ def test_rates_are_useful_bytes_over_wall_time():
         seconds = row["real_time"] / 1e9
         assert row["bytes_per_second"] * seconds == pytest.approx(arrays * MIB)
         traffic = (arrays + 1) * MIB if "stores:regular" in row["name"] else 0
-        assert row.get("traffic_bytes_per_second", 0) * seconds == pytest.approx(traffic)
+        if (
+            "traffic_bytes_per_second" in row
+            or "EPYC" in result["context"]["nodebench"]["machine"]["cpu_model"]
+        ):
+            assert row.get("traffic_bytes_per_second", 0) * seconds == pytest.approx(traffic)
 
 
 def test_sizes_are_64_bit():

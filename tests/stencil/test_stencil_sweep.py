@@ -150,7 +150,7 @@ def test_the_summary_reads_the_sweep():
 def test_gtbench_scripts_can_read_the_output():
     text = run(PROGRAM, "--domain-size", 8, 6, 4, "--runs", 3, "--gtbench-output").stdout
     assert text.splitlines()[:4] == [
-        "Running GTBENCH",
+        "Running nodebench stencil_sweep",
         "Domain size:              8x6x4",
         "Floating-point type:      float",
         "GridTools backend:        cpu_ifirst",

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <cstring>
+#include <thread>
 
 #include "common/units.hpp"
 #include "tests/support.hpp"
@@ -93,6 +94,18 @@ TEST(HugePages, AreOfOneSizeAlongACurve) {
             Pages::huge);
   EXPECT_EQ(with_one_page_size({.pages = Pages::small, .huge_page_bytes = 2 * mib}).pages,
             Pages::small);
+}
+
+TEST_F(Live, ABigCoreRepeatsItsShareUntilTheLittleOneIsDone) {
+  Placement hybrid = placed({.threads = 2, .pin = Pin::none});
+  hybrid.is_hybrid = true;
+  std::atomic<int> big_shares = 0;
+  const double seconds = Team(hybrid).run_shares([&](int thread) {
+    if (thread == 0) ++big_shares;
+    while (thread == 1 && big_shares < 100) std::this_thread::yield();
+  });
+  EXPECT_GE(big_shares, 100);
+  EXPECT_GT(seconds, 0);
 }
 
 TEST_F(Live, NoThreadPassesTheBarrierEarly) {

@@ -96,7 +96,7 @@ TEST_F(TwoSockets, OneThreadTakesTheMostPowerfulKindOfCore) {
 TEST_F(TwoSockets, RanksDivideAMaskByWholeCores) {
   EXPECT_EQ(format_ids(share_of_mask(topology, launch.cpus, 1, 2)), "8-15,24-31");
   EXPECT_THAT(share_of_mask(topology, {0, 16}, 1, 2), ElementsAre(16));
-  EXPECT_THAT(share_of_mask(topology, {0, 16}, 2, 3), ElementsAre(0, 16));
+  EXPECT_THAT(share_of_mask(topology, {0, 16}, 2, 3), ElementsAre(0));
 }
 
 /// The same CPUs, with NUMA distances, a GPU on each node and InfiniBand on the last.

@@ -31,7 +31,7 @@ def test_the_format_of_hwloc_3_is_read():
 
 
 def test_unmarked_gpu_memory_is_no_host_memory():
-    flags = [TRIAD, odd("unmarked-gpu-memory")]
+    flags = ["--benchmark_filter=triad/stores:regular", odd("unmarked-gpu-memory")]
     assert plan("membw", *flags, "--mem=interleave")[0]["memory_nodes"] == [0, 8]
     assert "102 GiB may be used" in plan("membw", *flags, "--size=45GiB")[0]["skip"]
     matrix = plan("membw", "--numa-matrix", real("knl-7250-snc4-flat-mcdram"))
@@ -72,10 +72,9 @@ def test_cores_that_differ_by_a_few_mhz_are_of_one_kind(name, cores):
 def test_little_cores_do_not_set_the_pace():
     gb10 = real("nvidia-gb10-hybrid-arm")
     big = [*range(5, 10), *range(15, 20)]
-    for flags in ([], ["--threads=10"]):
-        assert plan("membw", TRIAD, gb10, *flags)[0]["cpus"] == big
-    assert len(plan("membw", TRIAD, gb10, "--threads=20")[0]["cpus"]) == 20
-    assert sum("domain:core" in case["name"] for case in plan("membw", "--per-domain", gb10)) == 20
+    assert plan("membw", TRIAD, gb10, "--threads=10")[0]["cpus"] == big
+    assert plan("stencil_sweep", gb10)[0]["cpus"] == big
+    assert len(plan("stencil_sweep", gb10, "--threads=20")[0]["cpus"]) == 20
 
 
 def test_spread_leaves_no_l2_idle():

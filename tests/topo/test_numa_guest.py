@@ -96,7 +96,7 @@ def in_guest(script, **env):
 
 def test_a_nodes_threads_share_a_reserved_1g_page_and_a_node_without_one_is_an_error():
     triad = f"{TRIAD} --pages=1g --benchmark_dry_run --benchmark_format=json"
-    script = f"numactl -N 1 {triad} && echo ==== && ! {triad} --mem=2"
+    script = f"numactl -N 1 {triad} && echo ==== && ! {triad} --mem=0"
     used, lacking = in_guest(script, MEGABYTES="2560", BOOT="hugepagesz=1G hugepages=1:1")
     (row,) = repetitions(valid_result(used))
     assert row["name"].endswith("/pages:1g") and row["cpu_threads"] == 2

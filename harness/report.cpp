@@ -18,6 +18,13 @@
 namespace nodebench {
 namespace {
 
+/// When Hydra is hung up on or loses a rank, it kills the others with no signal that they could
+/// catch. So under it we save as often as a twentieth of the time allows.
+std::chrono::nanoseconds pause_after_save(std::chrono::nanoseconds took) {
+  constexpr std::chrono::nanoseconds usual = std::chrono::seconds(10);
+  return environment_text("MPI_LOCALNRANKS") ? std::min(20 * took, usual) : usual;
+}
+
 bool stdout_takes_colour() {
   return isatty(STDOUT_FILENO) != 0 && environment_text("TERM").value_or("dumb") != "dumb" &&
          !environment_text("NO_COLOR");
@@ -27,7 +34,10 @@ bool stdout_takes_colour() {
 
 Report::Report(std::string program, const std::vector<std::string>& command, const Options& options,
                const Setup& setup, const Plan& plan, const std::string& energy_status)
-    : program_(std::move(program)), options_(options.benchmark), plan_(plan) {
+    : program_(std::move(program)),
+      options_(options.benchmark),
+      plan_(plan),
+      next_save_(std::chrono::steady_clock::now() + pause_after_save({})) {
   if (!options_.out.empty()) {
     // Ranks that measure together make one result.
     const Task task = setup.world->size() > 1 ? Task{} : setup.launch.task;
@@ -72,13 +82,14 @@ void Report::add(const Measurement& measurement) {
   }
 
   const auto now = std::chrono::steady_clock::now();
-  if (file_ && !file_->is_stream() && now - saved_at_ >= std::chrono::seconds(10)) {
-    saved_at_ = now;
+  if (file_ && !file_->is_stream() && now >= next_save_) {
     try {
       save(true);
     } catch (const std::exception& error) {  // measure on: stdout will still have the result
       warn({"save_failed", error.what()});
     }
+    const auto end = std::chrono::steady_clock::now();
+    next_save_ = end + pause_after_save(end - now);
   }
 }
 

@@ -47,7 +47,7 @@ class Report {
   std::vector<Warning> warnings_;
   std::map<std::string, Names> skips_;                     ///< by reason
   std::map<std::size_t, std::vector<IdSet>> thread_cpus_;  ///< by the size of the team
-  std::chrono::steady_clock::time_point saved_at_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point next_save_;
   bool finished_ = false;
 };
 

@@ -19,12 +19,18 @@ from ranks import ours
 RUN = ["run", "--suites=mpi_bench", "--rounds=1"]
 
 
+def headline_cases(result):
+    """Also of those that a busy test machine has made invalid."""
+    lines = ours(result)["headlines"] + ours(result)["invalid_headlines"]
+    return {line["key"]: line["case"] for line in lines}
+
+
 @needs_two_cpus
 def test_a_run_starts_the_ranks_itself_and_has_the_headlines(tmp_path):
     out = tmp_path / "out.json"
     done = run("nodebench", *RUN, "--out", out, "--threads=2", "--smt", launcher=NO_LEAK_CHECK)
     result = valid_result(out.read_text())
-    cases = {line["key"]: line["case"] for line in ours(result)["headlines"]}
+    cases = headline_cases(result)
     for place in ("nearest", "farthest"):
         assert cases[f"mpi.latency.{place}"].startswith("mpi/latency/bytes:8/")
         assert cases[f"mpi.bandwidth.{place}"].startswith("mpi/bandwidth/bytes:4194304/")
@@ -96,6 +102,6 @@ def test_the_farthest_bandwidth_is_of_bytes_that_cross_the_link(tmp_path):
     out = tmp_path / "out.json"
     sockets = {"HWLOC_SYNTHETIC": "package:2 l3:1(size=1MiB) core:1 pu:1", "HWLOC_THISSYSTEM": "1"}
     run("nodebench", *RUN, "--out", out, launcher=NO_LEAK_CHECK, env=sockets)
-    cases = {line["key"]: line["case"] for line in ours(valid_result(out.read_text()))["headlines"]}
+    cases = headline_cases(valid_result(out.read_text()))
     assert cases["mpi.bandwidth.nearest"] == "mpi/bandwidth/bytes:4194304/distance:node"
     assert cases["mpi.bandwidth.farthest"] == cases["mpi.bandwidth.nearest"] + "/buffers:rotate"

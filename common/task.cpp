@@ -79,15 +79,15 @@ Task current_task() {
   return {};
 }
 
-std::string Neighbourhood::as_variable() const {
-  return fmt::format("NODEBENCH_TASK={} {} {}", index, count, launch);
+std::string Neighbourhood::as_variable(const std::string& step) const {
+  return fmt::format("NODEBENCH_TASK={} {} {}-{} {}", index, count, launch, step, patience);
 }
 
 std::optional<Neighbourhood> current_neighbourhood() {
   if (const auto words = split(environment_text("NODEBENCH_TASK").value_or(""), " ");
-      words.size() == 3) {
+      words.size() == 4) {
     return Neighbourhood{leading_number(words[0]).value_or(0), leading_number(words[1]).value_or(1),
-                         words[2]};
+                         words[2], leading_number(words[3]).value_or(0)};
   }
   const int count = current_task().on_this_host;
   std::optional<int> index;

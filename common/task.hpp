@@ -21,8 +21,10 @@ struct Neighbourhood {
   int count = 1;
   std::string launch;  ///< the same for all of them, and for no others
 
-  /// NAME=VALUE, with which a child takes its parent's place among them.
-  std::string as_variable() const;
+  int patience = 10;  ///< the seconds that they wait for each other to start
+
+  /// NAME=VALUE, with which a child takes its parent's place, among the children of that `step`.
+  std::string as_variable(const std::string& step) const;
 };
 
 /// Nothing for a task that has its host to itself, or whose launcher does not number them.

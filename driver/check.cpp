@@ -87,14 +87,18 @@ bool lacks_cases(const Invocation& invocation, const std::vector<Trial>& trials)
   }
 }
 
-Attempt attempt(const Invocation& invocation, const std::vector<Trial>& trials, Json& context) {
+Attempt attempt(const Invocation& invocation, const std::vector<Trial>& trials, bool is_first,
+                Json& context) {
   Attempt done;
   Outcome outcome;
   {
     const Scratch scratch;
     const auto out = scratch / "result.json";
-    outcome = run_process(
-        scratch.around(process_of(invocation, {filter_for(trials), Scratch::output_flag(out)})));
+    Process process = process_of(invocation, {filter_for(trials), Scratch::output_flag(out)});
+    // All of a host's tasks make the first attempt, and so in step.
+    if (const auto place = current_neighbourhood(); place && is_first && invocation.ranks == 0)
+      process.variables.push_back(place->as_variable(invocation.suite->name));
+    outcome = run_process(scratch.around(process));
     const bool saved = std::filesystem::exists(out);
     if (saved) {
       const Json result = read_result(out);
@@ -147,7 +151,7 @@ void measure(const Invocation& invocation, int attempts, std::vector<Trial>& tri
   for (int number = 1; number <= attempts && std::ranges::any_of(trials, &Trial::is_slow);
        ++number) {
     show_progress(fmt::format("{}, attempt {}", invocation.suite->name, number));
-    const Attempt done = attempt(invocation, trials, context);
+    const Attempt done = attempt(invocation, trials, number == 1, context);
     for (Trial& trial : trials) {
       if (trial.is_slow()) record(done, context.at("nodebench"), trial);
     }
@@ -208,7 +212,7 @@ fleet::Node read_baseline(const std::string& path) {
 void refuse_smaller_baseline(const fleet::Node& baseline, const Json& node) {
   const auto part = part_of_node(baseline.facts);
   const auto here = std::make_shared<const Json>(Json{{"nodebench", node}});
-  if (!part || part_of_node(facts_of({.context = here}))) return;
+  if (!part || current_task().on_this_host > 1 || part_of_node(facts_of({.context = here}))) return;
   throw UsageError(printable(fmt::format(
       "--baseline: '{}' had only a part of its node, and this check has all of it. There, {}",
       baseline.file, *part)));

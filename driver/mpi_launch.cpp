@@ -1,7 +1,6 @@
 #include "driver/mpi_launch.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
@@ -17,8 +16,8 @@ namespace {
 
 std::string mpiexec() { return environment_text("NODEBENCH_MPIEXEC").value_or(NODEBENCH_MPIEXEC); }
 
-/// What a short command printed, and whether it succeeded.
-std::pair<std::string, bool> try_out(Process process) {
+/// What a short command printed, and its exit status.
+std::pair<std::string, int> try_out(Process process) {
   process.patience = std::chrono::minutes(1);
   Outcome outcome;
   std::string words;
@@ -28,13 +27,23 @@ std::pair<std::string, bool> try_out(Process process) {
     words = last_words(scratch / (outcome.status == 0 ? "stdout" : "stderr"));
   }
   if (outcome.interruption != 0) die_by(outcome.interruption);
-  return {words, outcome.status == 0};
+  return {words, outcome.status};
+}
+
+/// Empty if there is no such launcher.
+const std::optional<std::string>& launcher_version() {
+  static const auto version = [] {
+    const auto [words, status] = try_out({.command = {mpiexec(), "--version"}});
+    return status == 127 ? std::nullopt : std::optional(words);
+  }();
+  return version;
 }
 
 /// On this host, with no ssh or srun, and unbound: the ranks divide our CPU mask themselves.
 Names launcher_words(int ranks) {
-  static const std::string version = try_out({.command = {mpiexec(), "--version"}}).first;
-  const auto is = [](const char* name) { return version.find(name) != std::string::npos; };
+  const auto is = [](const char* name) {
+    return launcher_version().value_or("").find(name) != std::string::npos;
+  };
   const std::string count = std::to_string(ranks);
   if (is("Intel"))
     return {mpiexec(), "-bootstrap", "fork", "-n", count, "-env", "I_MPI_PIN", "off"};
@@ -58,22 +67,20 @@ std::optional<Reason> obstacle(const Json& node, const std::string& program, int
     return Reason{"no_launcher", fmt::format("{}; run `{} -n N {}`", cause, launcher, program)};
   };
   if (mpiexec().ends_with("srun")) return no_launcher("this MPI starts only by srun", "srun");
-  if (access(mpiexec().c_str(), X_OK) != 0) {
-    return no_launcher("the launcher of the MPI that it was built with is missing", "mpirun");
-  }
+  if (!launcher_version())
+    return no_launcher(fmt::format("the launcher {} is missing", mpiexec()), "mpirun");
   if (ranks < 2) return Reason{"too_few_cpus", "it needs two cores, and this run has one thread"};
   const Json& launch = node.at("launch");
   if (!launch.at("launcher").is_string()) return {};
 
   // Not every MPI starts inside another launcher's task, and that is no fault of the node.
   const std::string outer = launch.at("launcher");
-  if (launch.contains("shares_mask"))
-    return no_launcher("the tasks of this run are not bound", outer);
+
   Process probe = mpi_launcher(2);
   probe.command.insert(probe.command.end(),
                        {program_path(program), "--max=1", "--benchmark_list_tests"});
-  const auto [words, started] = try_out(probe);
-  if (started) return {};
+  const auto [words, status] = try_out(probe);
+  if (status == 0) return {};
   return no_launcher(
       fmt::format("MPI does not start inside a task of {} ({:.200})", outer, printable(words)),
       outer);

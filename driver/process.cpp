@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -57,6 +58,9 @@ pid_t start(const Process& process) {
   for (const int signal : {SIGINT, SIGTERM, SIGPIPE}) std::signal(signal, SIG_DFL);
   const sigset_t none = signal_set({});
   pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  std::array<cpu_set_t, 16> mask{};
+  for (const int cpu : process.cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
+  if (!process.cpus.empty()) sched_setaffinity(0, sizeof mask, mask.data());
   // An orphan would load the cores of the next measurement.
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   constexpr int create = O_WRONLY | O_CREAT | O_TRUNC;
@@ -66,7 +70,7 @@ pid_t start(const Process& process) {
   if (getppid() == parent && redirect(STDIN_FILENO, "/dev/null", O_RDONLY) &&
       redirect(STDOUT_FILENO, process.out.c_str(), create) &&
       redirect(STDERR_FILENO, process.errors.c_str(), create)) {
-    execve(words[0].c_str(), pointers_to(words).data(), pointers_to(variables).data());
+    execvpe(words[0].c_str(), pointers_to(words).data(), pointers_to(variables).data());
   }
   say(fmt::format("cannot start {}: {}\n", words[0], std::strerror(errno)));
   _exit(127);
@@ -122,6 +126,14 @@ Outcome run_process(const Process& process, const std::function<void()>& tick) {
   }
   outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return outcome;
+}
+
+void heed_signals_again() {
+  const sigset_t signals = stop_signals();
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (sigismember(&signals, signal) == 1) std::signal(signal, [](int) { alarm(5); });
+  }
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
 }
 
 std::string status_text(const Outcome& outcome) {

@@ -10,9 +10,10 @@
 namespace nodebench::driver {
 
 struct Process {
-  Names command;                   ///< run directly, without a shell or a search of PATH
+  Names command;                   ///< run directly, without a shell
   Names variables{};               ///< NAME=VALUE, added to our environment
   Names hidden{};                  ///< the starts of those that it does not get
+  std::vector<int> cpus{};         ///< its mask, if not ours
   std::filesystem::path out{};     ///< gets its stdout
   std::filesystem::path errors{};  ///< gets its stderr
   /// Hides from it that a launcher started us, so that it is no task of ours and starts no MPI.
@@ -33,6 +34,10 @@ std::string status_text(const Outcome& outcome);
 /// Runs it to its end or ours, and calls `tick` every ten seconds meanwhile. From the first call
 /// on, the `stop_signals` reach this process only through an Outcome.
 Outcome run_process(const Process& process, const std::function<void()>& tick = {});
+
+/// For the last writes, which may block on a pipe: a signal now ends this process five seconds
+/// later.
+void heed_signals_again();
 
 /// Where our executables are: beside this one.
 std::filesystem::path program_path(const std::string& name);

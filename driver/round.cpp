@@ -61,7 +61,12 @@ Json ask(const Process& process) {
     outcome = run_process(scratch.around(process));
     if (outcome.interruption == 0) {
       if (outcome.status == 2) throw UsageError(last_words(scratch / "stderr"));
-      if (outcome.status != 0) throw std::runtime_error(last_words(scratch / "stderr"));
+      if (outcome.status != 0) {
+        const std::string words = last_words(scratch / "stderr");
+        throw std::runtime_error(words.empty() ? fmt::format("{} ended with {}", process.command[0],
+                                                             status_text(outcome))
+                                               : words);
+      }
       return Json::parse(std::ifstream(scratch / "stdout"));
     }
   }
@@ -86,6 +91,10 @@ std::vector<Invocation> plan_round(const RunOptions& options, const Json& node) 
     if (invocation.ranks > 0) {  // it has a rank in place of each thread
       std::erase_if(placement, [](const auto& word) { return word.starts_with("--threads="); });
     }
+    // The suites divide what --cpus names themselves.
+    const auto names_cpus = [](const std::string& word) { return word.starts_with("--cpus="); };
+    if (std::ranges::none_of(placement, names_cpus))
+      invocation.cpus = node.at("launch").value("own_cpus", std::vector<int>{});
     invocation.arguments = joined({{"--preset=" + to_string(options.preset)},
                                    invocation.suite->arguments,
                                    placement,
@@ -102,6 +111,7 @@ Process process_of(const Invocation& invocation, const Names& more_arguments) {
                             {program_path(invocation.suite->program)},
                             invocation.arguments,
                             more_arguments});
+  process.cpus = invocation.cpus;
   return process;
 }
 

@@ -17,6 +17,7 @@ struct Invocation {
   Names arguments{};
   int ranks = 0;  ///< if an MPI launcher starts it
   std::optional<Reason> skip{};
+  std::vector<int> cpus{};  ///< our share, where tasks were left with one mask
 };
 
 /// What a process said on stderr, from its first error on if it names one.

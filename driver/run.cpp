@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <nlohmann/json.hpp>
 
 #include "common/error.hpp"
@@ -122,8 +123,12 @@ class Run {
     show_progress(progress);
     fs::remove(result);
     Process process = process_of(invocation, {Scratch::output_flag(result)});
-    if (const auto place = current_neighbourhood(); place && invocation.ranks == 0)
-      process.variables.push_back(place->as_variable());
+    if (auto place = current_neighbourhood(); place && invocation.ranks == 0) {
+      place->patience += static_cast<int>(std::chrono::duration<double>(drift_).count());
+      process.variables.push_back(
+          place->as_variable(fmt::format("{}-{}", invocation.suite->name, round)));
+    }
+    const auto start = std::chrono::steady_clock::now();
     const Outcome outcome = run_process(scratch_.around(process), [&] {
       show_progress(progress);
       if (!fs::exists(result)) return;
@@ -132,6 +137,7 @@ class Run {
       checkpoint(so_far);
     });
 
+    if (invocation.ranks > 0) drift_ = std::chrono::steady_clock::now() - start;
     if (outcome.interruption != 0) outcome_.interruption = outcome.interruption;
 
     bool whole = false;
@@ -212,6 +218,7 @@ class Run {
     if (failed || !merged_.measured()) outcome_.status = 1;
     // Printed first, so that a failed save does not lose it; a closed pipe must not stop the save.
     std::signal(SIGPIPE, SIG_IGN);
+    heed_signals_again();
     // The screens of many tasks would be mixed up, and unreadable.
     const bool one_of_many = current_task().count > 1;
     const auto format = one_of_many ? format_summary_line : format_summary;
@@ -229,12 +236,26 @@ class Run {
   ResultFile file_;
   Merged merged_;
   Outcome outcome_;
+  std::chrono::nanoseconds drift_{};  ///< a host's tasks run MPI each at its own pace, for so long
 };
+
+/// hwloc may crash on a sick node, and an earlier result must not then pass for this run's.
+Json describe_or_note_failure(const RunOptions& options) {
+  try {
+    return describe_node(options);
+  } catch (const UsageError&) {
+    throw;
+  } catch (const std::exception& error) {
+    if (options.out)
+      ResultFile(output_path(options)).save(to_text({{"error", error.what()}}) + '\n', false);
+    throw;
+  }
+}
 
 }  // namespace
 
 int run(const RunOptions& options) {
-  const Outcome outcome = Run(options, describe_node(options)).execute();
+  const Outcome outcome = Run(options, describe_or_note_failure(options)).execute();
   if (outcome.interruption != 0) die_by(outcome.interruption);
   return outcome.status;
 }

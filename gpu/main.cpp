@@ -33,6 +33,7 @@ int main(int argc, char** argv) {
       {.command = {"gpu_bench", "Bandwidth and latency of GPUs, their memory and their links.",
                    flags},
        .plan = plan,
-       .min_time = 0.03},
+       .min_time = 0.03,
+       .near_every_node = true},
       argc, argv);
 }

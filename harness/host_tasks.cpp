@@ -56,7 +56,8 @@ bool hear(int socket, Deadline deadline, Texts& texts) {
 
 std::unique_ptr<HostTasks> HostTasks::join() {
   const auto place = current_neighbourhood();
-  return place ? std::make_unique<HostTasks>(*place, std::chrono::seconds(10)) : nullptr;
+  return place ? std::make_unique<HostTasks>(*place, std::chrono::seconds(place->patience))
+               : nullptr;
 }
 
 HostTasks::HostTasks(const Neighbourhood& place, std::chrono::milliseconds patience)

@@ -96,7 +96,7 @@ int node_topo(int argc, const char* const* argv) {
     for (const Warning& warning : team.placement.warnings) add_warning(warnings, warning);
   }
   if (setup.topology.live()) description["openmp"] = describe_openmp(setup.topology, warnings);
-  if (setup.divided_mask) description["launch"]["shares_mask"] = true;
+  if (setup.divided_mask) description["launch"]["own_cpus"] = setup.launch.cpus.list();
   for (const Warning& warning : warnings) print_warning(command.name, warning);
 
   if (format == Format::json) {

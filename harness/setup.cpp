@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
 namespace nodebench {
@@ -22,7 +23,7 @@ std::vector<RankPlace> gather_places(World& group, const IdSet& ids) {
 
 /// Processes that the launcher left with one mask would all pin to its first CPUs, so they divide
 /// it. Returns where they then are.
-std::vector<RankPlace> divide_masks(Setup& setup, World& group) {
+std::vector<RankPlace> divide_masks(Setup& setup, World& group, bool by_node) {
   PlacementOptions& options = setup.placement_options;
   setup.world->together([&] { place(setup.topology, setup.launch, {.cpus = options.cpus}); });
   IdSet mask = options.cpus.value_or(setup.launch.cpus);
@@ -33,7 +34,11 @@ std::vector<RankPlace> divide_masks(Setup& setup, World& group) {
   setup.divided_mask = sharers > 1 && options.pin != Pin::none;
   if (setup.divided_mask) {
     const auto index = std::count_if(launched.begin(), launched.begin() + group.rank(), alike);
-    mask = share_of_mask(setup.topology, mask, static_cast<int>(index), sharers);
+    std::map<int, IdSet> parts;
+    for (const int id : mask) parts[by_node ? setup.topology.cpu(id).node : 0].insert(id);
+    mask = {};
+    for (const auto& [node, cpus] : parts)
+      mask |= share_of_mask(setup.topology, cpus, static_cast<int>(index), sharers);
     setup.launch.slurm_cpus_per_task.reset();
   }
   setup.launch.cpus = mask;
@@ -124,7 +129,7 @@ Setup make_setup(Topology topology, Launch launch, const SetupOptions& options,
   world.together([&] { setup.isa = choose_isa(setup.topology, options.isa); });
   World& group = tasks ? *tasks : world;
   std::vector<RankPlace> places{{host_name(), setup.launch.cpus}};
-  if (group.size() > 1) places = divide_masks(setup, group);
+  if (group.size() > 1) places = divide_masks(setup, group, options.near_every_node);
   setup.ranks = tasks ? std::vector{places[group.rank()]} : places;
   if (world.size() > 1) {
     setup.launch.task.on_this_host =

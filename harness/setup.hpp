@@ -51,6 +51,7 @@ struct SetupOptions {
   std::vector<int> threads{};
   std::optional<std::string> isa{};
   std::optional<std::uint64_t> max_memory{};
+  bool near_every_node = false;  ///< see Suite
 };
 
 /// Collective over `world`; with a world of one process, a pure function of its arguments.

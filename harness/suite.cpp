@@ -49,7 +49,8 @@ bool measure_cases(const Plan& plan, const BenchmarkOptions& options, World& wor
 
 int run(const Suite& suite, int argc, const char* const* argv, World& world, SignalWatch& signals) {
   const std::string& program = suite.command.name;
-  Options options{.benchmark = {.effort = {.min_time = suite.min_time}}};
+  Options options{.setup = {.near_every_node = suite.near_every_node},
+                  .benchmark = {.effort = {.min_time = suite.min_time}}};
   Command command = suite.command;
   for (Flag& flag : suite_flags(options, suite.repetitions_alias)) {
     command.flags.push_back(std::move(flag));

@@ -52,6 +52,8 @@ struct Suite {
   std::string repetitions_alias{};
   /// For a suite that uses MPI. Without it, several tasks run independently.
   std::function<std::unique_ptr<World>()> make_world{};
+  /// Tasks that share a mask divide each NUMA node of it, since any GPU may be theirs.
+  bool near_every_node = false;
 };
 
 /// The whole of a suite's `main`: parses, plans, measures, reports and returns the exit status.

@@ -72,7 +72,8 @@ MemorySource device_memory(const Setup& setup, bool cuda_aware) {
   World& world = *setup.world;
   cuda::Gpus gpus;
   world.together([&] { gpus = cuda::find_gpus(setup.topology); });
-  if (const auto why = world.first_complaint(gpus.why_none)) source.skip = Reason{"no_gpu", *why};
+  if (const auto why = world.first_complaint(gpus.why_none))
+    source.skip = Reason{world.max(gpus.is_broken ? 1 : 0) > 0 ? "gpu_failed" : "no_gpu", *why};
   if (source.skip) return source;
   const IdSet& cpus = setup.ranks[world.rank()].cpus;
   const cuda::Device& device = gpus.devices[cuda::nearest_free_device(gpus, setup, cpus)];

@@ -89,7 +89,9 @@ Case make_case(const Trial& trial) {
     c.skip = Reason{"unsupported",
                     "MPI counts the elements of a reduction in an int, and these are more"};
   }
-  return c;
+  if (!memory.skip || memory.skip->code != "gpu_failed") return c;
+  c.skip.reset();
+  return doomed(std::move(c), *memory.skip);
 }
 
 }  // namespace nodebench::interconnect

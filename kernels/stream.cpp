@@ -59,17 +59,19 @@ class StreamWorkload : public Workload {
       sizes[thread] = stride(count(thread)) * kernel_.arrays() * sizeof(T);
     for (int thread = 0; Buffer & buffer : Buffer::slices(sizes, placement)) {
       slices_.push_back({std::move(buffer), {.elements = count(thread)}, start(thread)});
-      ++thread;
+      shares_.push_back(count(thread++));
     }
     team_.run([this](int thread) { first_touch(slices_[thread]); });
   }
 
   double run(std::int64_t iterations) override {
     passes_ = iterations;
-    return team_.run_shares([this](int thread) {
-      Slice& slice = slices_[thread];
-      slice.sum = function_(slice.arrays, passes_);
-    });
+    return team_.run_shares(
+        [this](int thread) {
+          Slice& slice = slices_[thread];
+          slice.sum = function_(slice.arrays, passes_);
+        },
+        shares_);
   }
 
   Findings verify() override {
@@ -132,6 +134,7 @@ class StreamWorkload : public Workload {
   KernelFunction function_;
   Team team_;
   std::vector<Slice> slices_;
+  std::vector<std::size_t> shares_;
   std::int64_t passes_ = 0;
 };
 

@@ -41,11 +41,13 @@ class FlopsWorkload : public Workload {
 
   double run(std::int64_t iterations) override {
     passes_ = iterations;
-    return team_.run_shares([this](int thread) {
-      Slice& slice = slices_[thread];
-      slice.sum =
-          function_({.b = slice.buffer.template as<T>(), .elements = elements_}, fmas_, passes_);
-    });
+    return team_.run_shares(
+        [this](int thread) {
+          Slice& slice = slices_[thread];
+          slice.sum = function_({.b = slice.buffer.template as<T>(), .elements = elements_}, fmas_,
+                                passes_);
+        },
+        std::vector(slices_.size(), elements_));
   }
 
   Findings verify() override {

@@ -79,6 +79,21 @@ Row measurements_of(const Json& json) {
   return row;
 }
 
+namespace {
+
+/// The library's message does not name it.
+std::string mistyped_key(const Json& row) {
+  for (const std::string key : {"iterations", "real_time", "cpu_time"}) {
+    if (row.contains(key) && !row[key].is_number()) return key + ": ";
+  }
+  for (const std::string key : {"name", "run_name", "run_type", "time_unit", "label"}) {
+    if (row.contains(key) && !row[key].is_string()) return key + ": ";
+  }
+  return "";
+}
+
+}  // namespace
+
 void for_each_row(const Json& benchmarks, const std::function<void(const Json&)>& visit) {
   if (!benchmarks.is_array()) throw UsageError("it is damaged: its benchmarks are not a list");
   std::size_t number = 0;
@@ -87,8 +102,8 @@ void for_each_row(const Json& benchmarks, const std::function<void(const Json&)>
     try {
       visit(row);
     } catch (const std::exception& error) {
-      throw UsageError(
-          fmt::format("row {} of its benchmarks is damaged: {}", number, reason_of(error).message));
+      throw UsageError(fmt::format("row {} of its benchmarks is damaged: {}{}", number,
+                                   mistyped_key(row), reason_of(error).message));
     }
   }
 }

@@ -1,10 +1,14 @@
 #include "results/saving.hpp"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cerrno>
 #include <fstream>
+#include <utility>
 
+#include "common/error.hpp"
 #include "results/read.hpp"
 
 namespace nodebench {
@@ -12,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Anything but an empty file, and a result of ours that is partial or failed.
-bool is_worth_keeping(const fs::path& path) {
+/// Not a result of ours that is partial or failed. Of CSV and tables, only the length tells that.
+bool is_worth_keeping(const fs::path& path, const fs::path& previous) {
   try {
     const Json result = Json::parse(std::ifstream(path));
     const Json& ours = result.at("context").at("nodebench");
@@ -22,7 +26,8 @@ bool is_worth_keeping(const fs::path& path) {
            std::ranges::none_of(rows, [](const Row& row) { return !!row.error; }) &&
            std::ranges::count(warnings_of(ours), "suite_failed", &Warning::code) == 0;
   } catch (const std::exception&) {
-    return fs::file_size(path) > 0;
+    return fs::file_size(path) >
+           (fs::is_regular_file(previous) ? fs::file_size(previous) / 10 * 9 : 0);
   }
 }
 
@@ -32,13 +37,22 @@ void ResultFile::save(std::string_view text, bool whole) {
   const fs::path previous = file_.path().string() + ".previous";
   if (!whole && !saved_ && file_.existed() && fs::exists(file_.path())) {
     const bool is_free = !fs::exists(previous);
-    if (is_worth_keeping(file_.path())) {
-      fs::copy_file(file_.path(), previous, fs::copy_options::overwrite_existing);
-      made_previous_ = is_free;
+    std::error_code error;
+    if (is_worth_keeping(file_.path(), previous)) {
+      fs::rename(file_.path(), previous, error);
+      made_previous_ = is_free && !error;
+    }
+    if (error) {
+      print_warning(
+          program_invocation_short_name,
+          {"save_failed", fmt::format("cannot keep '{}': {}", previous.string(), error.message())});
     }
   }
   file_.save(text);
-  saved_ = true;
+  if (!std::exchange(saved_, true) && made_previous_) {
+    std::error_code ignored;
+    fs::permissions(file_.path(), fs::status(previous).permissions(), ignored);
+  }
   // A whole result replaces the earlier one, whether or not it was saved on the way.
   if (whole && made_previous_) fs::remove(previous);
 }

@@ -100,17 +100,19 @@ double Team::run(const Body& body) {
   return std::chrono::duration<double>(stop - start).count();
 }
 
-double Team::run_shares(const Body& body) {
+double Team::run_shares(const Body& body, const std::vector<std::size_t>& shares) {
   if (!placement_.is_hybrid) return run(body);
   std::vector<double> rates(size());
   std::atomic<int> done = 0;
   run([&](int thread) {
     const Clock::time_point start = Clock::now();
     body(thread);
-    rates[thread] = 1 / std::chrono::duration<double>(Clock::now() - start).count();
+    rates[thread] = static_cast<double>(shares[thread]) /
+                    std::chrono::duration<double>(Clock::now() - start).count();
     for (++done; done < size();) body(thread);
   });
-  return size() / std::reduce(rates.begin(), rates.end());
+  return static_cast<double>(std::reduce(shares.begin(), shares.end())) /
+         std::reduce(rates.begin(), rates.end());
 }
 
 // OpenMP's own may put threads to sleep, by OMP_WAIT_POLICY or on Arm after a moment, and their

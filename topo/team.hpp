@@ -28,10 +28,10 @@ class Team {
   /// start to the end of the slowest. Throws if a body did, or if a pinned thread left its CPU.
   double run(const Body& body);
 
-  /// As `run`, for equal shares of work that are independent and may be done again. Little cores do
+  /// As `run`, for shares of work that are independent and may be done again. Little cores do
   /// not hold big ones back: each thread is timed by itself, and then repeats its share until the
   /// last is done, so that their rates add up. The seconds are those of that sum.
-  double run_shares(const Body& body);
+  double run_shares(const Body& body, const std::vector<std::size_t>& shares);
 
   /// Waits for the other threads; only inside `run`.
   void barrier();

@@ -45,7 +45,8 @@ std::string format_heading(const Json& context) {
              text_at(machine, "cpu_model"), counted(machine.at("packages"), "socket"),
              counted(machine.at("cores"), "core"),
              counted(machine.at("numa_nodes").size(), "NUMA node"), format_gpus(ours))) +
-         line(fmt::format("{:.10}, {}, {}, {}{}", text_at(context, "date"), run,
+         line(fmt::format("{:.10}{}, {}, {}, {}{}", text_at(context, "date"),
+                          text_at(context, "date").ends_with("+00:00") ? " UTC" : "", run,
                           counted(ours.at("placements").at(0).at("threads"), "thread"),
                           text_at(ours.at("software"), "isa"),
                           ours.at("partial") == true ? "; PARTIAL: stopped before its end" : ""));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <filesystem>
 #include <map>
 #include <stdexcept>
 
@@ -155,8 +156,14 @@ Gpus find_gpus(const Topology& topology) {
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0) {
     gpus.why_none = why_none(status, gpus);
-    gpus.is_broken = gpus.driver_version > 0 && status != cudaSuccess &&
-                     status != cudaErrorNoDevice && status != cudaErrorStubLibrary;
+    const bool finds_none = status == cudaSuccess || status == cudaErrorNoDevice;
+    // A job's cgroup hides GPUs too, but never the kernel's module.
+    const bool lacks_module = std::ranges::count(topology.gpus, true, &Gpu::is_nvidia) > 0 &&
+                              !std::filesystem::exists("/proc/driver/nvidia");
+    gpus.is_broken =
+        gpus.driver_version > 0 && status != cudaErrorStubLibrary && (!finds_none || lacks_module);
+    if (gpus.is_broken && finds_none)
+      gpus.why_none = "this node has a GPU, but NVIDIA's kernel module is not loaded";
     return gpus;
   }
   for (int index = 0; index < count; ++index) {

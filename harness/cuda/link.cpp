@@ -46,7 +46,7 @@ std::ptrdiff_t nvlinks_due(const Device& device, std::ptrdiff_t up) {
   const std::ptrdiff_t all = nvlinks_of_card(device);
   if (std::ssize(ends) >= all) return up;
   // A card needs no bridge, but a module always has its links.
-  const bool is_module = is_model(device, "SXM") || is_model(device, "80GB HBM3");
+  const bool is_module = !is_model(device, "PCI") && !is_model(device, " NVL");
   if (ends.empty() || up == 0)
     return is_module && device.nvml.sees_gpu() && device.nvml.mig() != true
                ? all / std::max(1, device.peers.size())

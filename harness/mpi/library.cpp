@@ -8,10 +8,12 @@
 #endif
 
 #include <array>
+#include <cerrno>
 #include <nlohmann/json.hpp>
 #include <regex>
 #include <set>
 
+#include "common/error.hpp"
 #include "common/task.hpp"
 #include "harness/mpi/cuda_aware.hpp"
 
@@ -67,8 +69,19 @@ bool mpi_reports_cuda_support() {
   if (version_text().find("CRAY MPICH") != std::string::npos)
     return environment_number("MPICH_GPU_SUPPORT_ENABLED") == 1;
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_HAVE_MPI_EXT_CUDA
-  return MPIX_Query_cuda_support() == 1 &&
-         !ucx_lacks_cuda(transports(), environment_text("UCX_TLS").value_or("all"));
+  if (MPIX_Query_cuda_support() != 1) return false;
+  // Open MPI 5 has UCX loaded also where it is told to use something else.
+  const std::string pml = environment_text("OMPI_MCA_pml").value_or("ucx");
+  const bool may_use_ucx = (pml.find("ucx") != std::string::npos) != pml.starts_with('^');
+  if (!may_use_ucx || !ucx_lacks_cuda(transports(), environment_text("UCX_TLS").value_or("all")))
+    return true;
+  if (current_task().index == 0) {
+    print_warning(program_invocation_short_name,
+                  {"ucx_without_cuda",
+                   "Open MPI has CUDA, but its UCX has none, so data is staged through the host; "
+                   "if UCX is not in use, add --cuda-aware yes"});
+  }
+  return false;
 #elif defined(MPIX_GPU_SUPPORT_CUDA)
   int supported = 0;
   return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;

@@ -80,6 +80,8 @@ std::optional<Site> find_own_site(const Setup& setup) {
   if (world.max(too_many ? 1 : 0) > 0) return {};
 
   const cuda::Gpus gpus = cuda::find_gpus(setup.topology);
+  if (auto why = world.first_complaint(gpus.is_broken ? gpus.why_none : ""))
+    return Site{std::move(why), true};
   if (world.first_complaint(gpus.why_none)) return {};
   const cuda::Device& device = nearest_device(gpus, setup);
   const cuda::Sharing sharing = cuda::sharing_of(device, setup);

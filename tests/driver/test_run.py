@@ -1,5 +1,6 @@
 """nodebench run, mostly beside stand-ins that run the real suites at a tiny size."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -231,3 +232,24 @@ def test_a_percent_sign_in_tmpdir_is_no_pattern(tiny):
     (tiny.folder / "%h").mkdir()
     tiny.run("--rounds=1", env={"TMPDIR": str(tiny.folder / "%h")})
     assert repetitions(tiny.result())
+
+
+def test_a_crash_of_node_topo_leaves_no_stale_result(tiny):
+    tiny.run("--rounds=1")
+    whole = tiny.out.read_text()
+    (tiny.folder / "node_topo").unlink()
+    (tiny.folder / "node_topo").write_text("#!/bin/sh\nkill -SEGV $$\n")
+    (tiny.folder / "node_topo").chmod(0o755)
+    for _ in range(2):
+        assert "Segmentation fault" in tiny.run(status=1).stderr
+        assert "Segmentation fault" in tiny.out.read_text()
+        assert (tiny.folder / "out.json.previous").read_text() == whole
+
+
+def test_a_run_that_waits_for_a_reader_can_be_stopped(tiny):
+    os.mkfifo(tiny.out)
+    command = [tiny.driver, "run", SUITES, "--rounds=1", "--out", tiny.out]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env={"TMPDIR": tiny.folder}) as driver:
+        assert driver.stdout.readline()
+        driver.terminate()
+        assert driver.wait(60) < 0

@@ -36,7 +36,7 @@ inline Node node() {
   const char* const text = std::getenv("FAKE_CUDA_NODE");
   const std::string name = text ? text : "a100x4";
   if (name == "a100x4") return {.count = std::getenv("FAKE_CUDA_ONLY") ? 1 : 4};
-  if (name == "no_peer") return {.count = 2, .peer_access = false};
+  if (name == "no_peer") return {.gpu = "Fake A100 PCIe", .count = 2, .peer_access = false};
   if (name == "no_gpu") return {.count = 0};
   if (name == "old_driver") return {.count = 0, .driver_version = 11040};
   if (name == "no_driver") return {.count = 0, .driver_version = 0};

@@ -393,7 +393,7 @@ def test_a_slow_slot_is_held_against_the_card():
     [
         ({"FAKE_CUDA_DOWN": "1"}, ["NVLink x3 (degraded from x4)", "NVLink x4"], 100e9),
         (
-            {"FAKE_CUDA_DOWN": "4", "FAKE_CUDA_NAME": "A100-SXM4"},
+            {"FAKE_CUDA_DOWN": "4", "FAKE_CUDA_NAME": "NVIDIA A100"},
             ["NVLink x0 (degraded from x4)", "NVLink x4"],
             100e9,
         ),

@@ -130,6 +130,8 @@ def test_a_gpu_that_is_there_and_cannot_be_used_is_named():
         FAKE, *SMALL, "--benchmark_dry_run", env={"FAKE_CUDA_FAIL": "cudaMemGetInfo"}, status=1
     )
     assert "error: stencil/gpu/" in done.stderr and "asking for free" in done.stderr
+    done = run(FAKE, *SMALL, "--benchmark_dry_run", env={"FAKE_CUDA_NODE": "old_driver"}, status=1)
+    assert "error: stencil/gpu/" in done.stderr and "CUDA 11.4 at most" in done.stderr
 
 
 @needs_ranks

@@ -149,3 +149,19 @@ def test_json_holds_no_raw_control_character():
     done = run(FAULTY, "--benchmark_filter=good", "--label=\u009b", "--benchmark_format=json")
     assert done.stdout.isascii()
     assert valid_result(done.stdout)["context"]["nodebench"]["label"] == "\u009b"
+
+
+def test_a_failure_is_saved_even_if_the_earlier_result_cannot_be_kept(tmp_path):
+    out = tmp_path / "out.json"
+    (tmp_path / "out.json.previous").mkdir()
+    run(FAULTY, "--benchmark_filter=good", f"--benchmark_out={out}")
+    done = run(FAULTY, "--benchmark_filter=wrong", f"--benchmark_out={out}", status=1)
+    assert "cannot keep" in done.stderr and names(valid_result(out.read_text())) == {"faulty/wrong"}
+
+
+def test_a_second_failure_keeps_the_whole_csv(tmp_path):
+    flags = [f"--benchmark_out={tmp_path}/a.csv", "--benchmark_out_format=csv"]
+    run(FAULTY, "--benchmark_filter=good", *flags)
+    for _ in range(2):
+        run(FAULTY, "--benchmark_filter=wrong", *flags, status=1)
+    assert "faulty/good" in (tmp_path / "a.csv.previous").read_text()

@@ -100,10 +100,12 @@ TEST_F(Live, ABigCoreRepeatsItsShareUntilTheLittleOneIsDone) {
   Placement hybrid = placed({.threads = 2, .pin = Pin::none});
   hybrid.is_hybrid = true;
   std::atomic<int> big_shares = 0;
-  const double seconds = Team(hybrid).run_shares([&](int thread) {
-    if (thread == 0) ++big_shares;
-    while (thread == 1 && big_shares < 100) std::this_thread::yield();
-  });
+  const double seconds = Team(hybrid).run_shares(
+      [&](int thread) {
+        if (thread == 0) ++big_shares;
+        while (thread == 1 && big_shares < 100) std::this_thread::yield();
+      },
+      {1, 1});
   EXPECT_GE(big_shares, 100);
   EXPECT_GT(seconds, 0);
 }

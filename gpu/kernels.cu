@@ -6,11 +6,16 @@
 using namespace nodebench::gpu;
 using nodebench::ops;
 
+namespace {
+
 // Taking its address compiles a kernel.
 template <class T, std::size_t... Index>
-static constexpr auto streaming_kernels(std::index_sequence<Index...> /*rows*/) {
+constexpr auto streaming_kernels(std::index_sequence<Index...> /*rows*/) {
   return std::array{&nodebench::cuda::entry_of<Streaming<T, ops[Index].op>>...};
 }
+
+}  // namespace
+
 extern const auto float_kernels = streaming_kernels<float>(std::make_index_sequence<ops.size()>());
 extern const auto double_kernels =
     streaming_kernels<double>(std::make_index_sequence<ops.size()>());

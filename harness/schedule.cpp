@@ -26,6 +26,19 @@ Measurement measure_one_repetition(const Case& c, Effort effort, const Row* firs
   return measured;
 }
 
+std::vector<const Case*> turns_of(const std::vector<Case>& cases, const Effort& effort,
+                                  bool interleave, World& group) {
+  std::vector<const Case*> turns;
+  for (const Case& c : cases) {
+    if (!c.skip) turns.insert(turns.end(), interleave ? effort.on(c).repetitions : 1, &c);
+  }
+  if (interleave) {
+    const auto seed = static_cast<unsigned>(group.max(std::random_device()()));
+    std::ranges::shuffle(turns, std::mt19937(seed));
+  }
+  return turns;
+}
+
 /// For each turn, whether all the tasks have it. Unlike masks can give them unlike cases.
 std::vector<bool> shared_turns(const std::vector<const Case*>& turns, bool shuffled, World& tasks) {
   std::string mine = " ";
@@ -60,6 +73,14 @@ Measurement outlast_disturbance(const std::function<Measurement()>& once, bool& 
   }
 }
 
+void mark_apart(Measurement& measured) {
+  measured.findings.warnings.push_back(
+      {"tasks_apart",
+       "some of this host's tasks did not run a case together with this one, so "
+       "their rates cannot be added; start the same command in each"});
+  for (Row& row : measured.rows) row.doubts.emplace_back("tasks_apart");
+}
+
 /// Answers the others until they too are done with the case, as after a failure of ours.
 void leave_case(World& tasks) {
   while (tasks.max(-1) >= 0) continue;
@@ -69,14 +90,8 @@ void leave_case(World& tasks) {
 
 void measure_all(const std::vector<Case>& cases, const Effort& effort, bool interleave,
                  World& world, HostTasks* tasks, const Record& record) {
-  std::vector<const Case*> turns;
-  for (const Case& c : cases) {
-    if (!c.skip) turns.insert(turns.end(), interleave ? effort.on(c).repetitions : 1, &c);
-  }
-  if (interleave) {
-    const auto seed = static_cast<unsigned>((tasks ? *tasks : world).max(std::random_device()()));
-    std::ranges::shuffle(turns, std::mt19937(seed));
-  }
+  const std::vector<const Case*> turns =
+      turns_of(cases, effort, interleave, tasks ? *tasks : world);
 
   const auto progress = [&](const std::string& text) {
     if (world.rank() == 0) show_progress(text);
@@ -97,13 +112,7 @@ void measure_all(const std::vector<Case>& cases, const Effort& effort, bool inte
       };
       Measurement measured = outlast_disturbance(once, is_busy, world, beside);
       progress("");
-      if (tasks && (!beside || !tasks->is_whole())) {
-        measured.findings.warnings.push_back(
-            {"tasks_apart",
-             "some of this host's tasks did not run a case together with this one, so "
-             "their rates cannot be added; start the same command in each"});
-        for (Row& row : measured.rows) row.doubts.emplace_back("tasks_apart");
-      }
+      if (tasks && (!beside || !tasks->is_whole())) mark_apart(measured);
       latest[c] = measured.rows.back();
       record(measured);
     }

@@ -47,6 +47,14 @@ bool measure_cases(const Plan& plan, const BenchmarkOptions& options, World& wor
   return passed;
 }
 
+void start_counters(const Options& options, Sensors& sensors, Plan& plan) {
+  std::vector<PerfEvent> events = options.counters ? hardware_events() : std::vector<PerfEvent>{};
+  std::ranges::copy(options.benchmark.perf_events, std::back_inserter(events));
+  if (events.empty()) return;
+  const std::string& refusal = sensors.counters.emplace(events).refusal();
+  if (!refusal.empty()) plan.warnings.push_back({"no_counters", refusal});
+}
+
 int run(const Suite& suite, int argc, const char* const* argv, World& world, SignalWatch& signals) {
   const std::string& program = suite.command.name;
   Options options{.setup = {.near_every_node = suite.near_every_node},
@@ -84,12 +92,7 @@ int run(const Suite& suite, int argc, const char* const* argv, World& world, Sig
                              "leave --benchmark_dry_run out to measure"});
   }
   Sensors sensors;
-  std::vector<PerfEvent> events = options.counters ? hardware_events() : std::vector<PerfEvent>{};
-  std::ranges::copy(options.benchmark.perf_events, std::back_inserter(events));
-  if (!events.empty()) {
-    const std::string& refusal = sensors.counters.emplace(events).refusal();
-    if (!refusal.empty()) plan.warnings.push_back({"no_counters", refusal});
-  }
+  start_counters(options, sensors, plan);
   for (Case& c : plan.cases) c = observed(std::move(c), sensors);
 
   std::unique_ptr<Report> report;

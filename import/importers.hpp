@@ -14,6 +14,7 @@ Source read_osu(const Lines& lines, const Hints& hints);
 Source read_imb(const Lines& lines, const Hints& hints);
 Source read_nvbandwidth(const Lines& lines, const Hints& hints);
 Source read_gtbench(const Lines& lines, const Hints& hints);
+Source read_stencil_sweep(const Lines& lines, const Hints& hints);
 
 /// What the importers above find in a text, leaving out those that find nothing.
 std::vector<Source> read_logs(std::string_view text, const Hints& hints);

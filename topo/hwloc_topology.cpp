@@ -62,7 +62,7 @@ int first_touch_node(const std::vector<NumaNode>& nodes, int cpu) {
 /// hwloc shows the MCDRAM of a Xeon Phi in cache mode as an L3.
 bool is_memory_side(const hwloc_obj* cache) {
   return cache->type == HWLOC_OBJ_MEMCACHE ||
-         (cache->subtype && std::string_view(cache->subtype) == "MemorySideCache");
+         (cache->subtype != nullptr && std::string_view(cache->subtype) == "MemorySideCache");
 }
 
 Cpu describe_cpu(const hwloc_obj* pu, const Topology& topology) {

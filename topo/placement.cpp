@@ -137,11 +137,11 @@ IdSet nodes_serving(const Topology& topology, int cpu, const IdSet& host) {
 void place_memory(const Topology& topology, const Launch& launch, const PlacementOptions& options,
                   Placement& placement) {
   const bool bounded = launch.memory.kind == Kind::bind || launch.memory.kind == Kind::interleave;
+  const IdSet& allowed = bounded ? launch.memory.nodes : launch.nodes;
   IdSet valid;
   IdSet host;
   for (const NumaNode& node : topology.nodes) {
-    if (node.bytes == 0 || !(bounded ? launch.memory.nodes : launch.nodes).contains(node.id))
-      continue;
+    if (node.bytes == 0 || !allowed.contains(node.id)) continue;
     valid.insert(node.id);
     if (node.is_host_memory()) host.insert(node.id);
   }

@@ -23,9 +23,11 @@ TEST(HostTasks, GoOnWithoutOneThatHasEnded) {
     EXPECT_LE(tasks.max(index), 1);
     EXPECT_FALSE(tasks.is_whole());
   };
-  const auto second = std::async(std::launch::async, take_part, 1);
-  const auto third = std::async(std::launch::async, take_part, 2);
+  auto second = std::async(std::launch::async, take_part, 1);
+  auto third = std::async(std::launch::async, take_part, 2);
   take_part(0);
+  second.get();
+  third.get();
 }
 
 TEST(HostTasks, DoNotWaitForGoodForOneThatNeverComes) {

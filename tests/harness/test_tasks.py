@@ -67,7 +67,11 @@ def test_the_suites_of_a_run_keep_in_step_too(tmp_path):
 
 @pytest.mark.skipif(not (BIN.parent / "fake" / "gpu_bench").exists(), reason="needs CUDA")
 def test_tasks_of_gpu_bench_each_keep_a_cpu_on_every_node(tmp_path):
-    sockets = ["env", "HWLOC_THISSYSTEM=1", "HWLOC_SYNTHETIC=package:2 [numa(memory=2GiB)] core:1 pu:1"]
+    sockets = [
+        "env",
+        "HWLOC_THISSYSTEM=1",
+        "HWLOC_SYNTHETIC=package:2 [numa(memory=2GiB)] core:1 pu:1",
+    ]
     command = [*sockets, BIN.parent / "fake" / "gpu_bench", "--benchmark_filter=launch", *FAST]
     for result in launch(tmp_path, [command] * 2):
         assert result["context"]["nodebench"]["launch"]["cpus"] == "0-1"

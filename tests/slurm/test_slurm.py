@@ -159,8 +159,10 @@ def test_a_fleet_from_srun_to_exclude_and_check(slurm, tmp_path):
 
     measured = ours(results["node1"])["headlines"]
     for host, result in results.items():
-        factor = 0.01 if host == "node1" else 1
-        ours(result)["headlines"] = [h | {"value": factor * h["value"]} for h in measured]
+        factors = {"higher": 0.01, "lower": 100} if host == "node1" else {}
+        ours(result)["headlines"] = [
+            h | {"value": factors.get(h["better"], 1) * h["value"]} for h in measured
+        ]
         (tmp_path / "fleet" / f"{host}.json").write_text(json.dumps(result))
     bad = slurm.run("nodebench", "fleet", "fleet", "--exclude", cwd=tmp_path).stdout.strip()
     assert slurm.run("srun", f"--exclude={bad}", "hostname").stdout == "node2\n"

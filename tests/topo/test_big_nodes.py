@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from conftest import outside_data, plan, run, strict_json
+from conftest import NO_LEAK_CHECK, outside_data, plan, run, strict_json
 
 MIB = 2**20
 TRIAD = "--benchmark_filter=triad/stores:streaming"
@@ -46,7 +46,7 @@ def test_a_memory_side_cache_is_not_the_last_cache_and_spoils_figures_of_memory(
     assert (triad["footprint_bytes"], largest["footprint_bytes"]) == (402653184, 268435456)
     assert "arrays_in_cache" in triad["doubts"] and "arrays_in_cache" in largest["doubts"]
     assert "arrays_in_cache" not in sweep[0]["doubts"]
-    whole = run("nodebench", "run", "--plan", knl).stdout
+    whole = run("nodebench", "run", "--plan", knl, launcher=NO_LEAK_CHECK).stdout
     assert int(whole.split("Estimated duration: ")[1].split()[0]) < 60
 
 

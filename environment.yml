@@ -16,6 +16,7 @@ dependencies:
   - benchmark >=1.7
   - libhwy >=1.0.3
   - cli11 >=2.1
+  - tomlplusplus >=3.3
   - fmt >=9
   - nlohmann_json >=3.11
   # The report's chart libraries come through npm.

@@ -69,6 +69,7 @@ nodebench_find_or_fetch(benchmark 1.7)
 nodebench_find_or_fetch(CLI11 2.1)
 nodebench_find_or_fetch(fmt 9)
 nodebench_find_or_fetch(nlohmann_json 3.11)
+nodebench_find_or_fetch(tomlplusplus 3.3)
 
 # Not every package of Highway has its CMake files.
 pkg_check_modules(hwy QUIET IMPORTED_TARGET libhwy>=1.0.3)

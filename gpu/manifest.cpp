@@ -20,7 +20,8 @@ Manifest manifest() {
       {60, "gpu.peer", "GPU to GPU", gpu, bandwidth, {"gpu/peer/write", {"engine:copy", "access:on", "ways:1"}, {}, large}},
   };
   // clang-format on
-  for (HeadlineKind& kind : headlines) kind.parts = {"device", "peer"};
+  for (HeadlineKind& kind : headlines) kind.parts = {"device"};
+ headlines.back().parts.emplace_back("peer");
   return {.name = "gpu_bench",
           .suite = "gpu",
           .untold_by_logs = large,

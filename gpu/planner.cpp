@@ -91,13 +91,18 @@ Options with_preset(Options options, std::optional<Preset> preset) {
 }
 
 void keep_quick_cases(Planner& planner) {
-  const std::string first = fmt::format("device:{}", planner.devices.front().index);
-  const std::vector<Selector> quick{
+  std::vector<Selector> quick{
       {"gpu/triad"},
       {"gpu/flops"},
       {"gpu/c2c/triad"},
-      {"gpu", {"memory:pinned", "engine:copy", fmt::format("bytes:{}", planner.one_size())}},
-      {"gpu/peer/write", {"engine:copy", "access:on", "ways:1", first}}};
+      {"gpu", {"memory:pinned", "engine:copy", fmt::format("bytes:{}", planner.one_size())}}};
+  // Among more than four GPUs, each pair goes one way, and each GPU still sends and receives.
+  const std::size_t count = planner.devices.size();
+  for (std::size_t from = 0; from < count; ++from) {
+    for (std::size_t step = 1; step <= (count > 4 ? count / 2 : count - 1); ++step) {
+      quick.push_back({"gpu/peer/write", {"engine:copy", "access:on", "ways:1", fmt::format("device:{}", planner.devices[from].index), fmt::format("peer:{}", planner.devices[(from + step) % count].index)}});
+    }
+  }
   std::erase_if(planner.plan.cases, [&](const Case& c) { return !any_selects(quick, c.name); });
   // Shorter cases would end before the GPU's power sensor has followed them.
   planner.plan.min_time = 0.1;

@@ -27,16 +27,10 @@ class Planner {
       : options_(options), setup_(setup), types_(given_or(options.types, {Type::f64})) {}
 
   void add_kernels() {
-    for (const NamedTeam& team : scoped_teams(given_or(options_.scopes, {Scope::node}), setup_)) {
-      for (const Type type : types_) {
-        for (const OpTraits& kernel : ops) {
-          if (setup_.preset == Preset::quick && kernel.op != Op::triad && kernel.op != Op::read)
-            continue;
-          add_stream(kernel, Stores::regular, type, team);
-          if (kernel.stores > 0) add_stream(kernel, Stores::streaming, type, team);
-        }
-      }
-    }
+    for (const NamedTeam& team : scoped_teams(given_or(options_.scopes, {Scope::node}), setup_))
+      add_kernels(team, setup_.preset == Preset::quick);
+    if (std::ranges::count(options_.scopes, Scope::socket) == 0) return;
+    for (const NamedTeam& team : further_sockets(setup_)) add_kernels(team, true);
   }
 
   /// The best triad of the SIMD target, for teams that mean something only when pinned.
@@ -97,7 +91,17 @@ class Planner {
  private:
   static Keys type_key(Type type) { return type == Type::f32 ? Keys{{"type", "f32"}} : Keys{}; }
 
-  Keys ending(Type type, const NamedTeam& team) const {
+  void add_kernels(const NamedTeam& team, bool only_headlines) {
+    for (const Type type : types_) {
+      for (const OpTraits& kernel : ops) {
+        if (only_headlines && kernel.op != Op::triad && kernel.op != Op::read) continue;
+        add_stream(kernel, Stores::regular, type, team);
+        if (kernel.stores > 0) add_stream(kernel, Stores::streaming, type, team);
+      }
+    }
+  }
+
+Keys ending(Type type, const NamedTeam& team) const {
     const Keys size = options_.size ? Keys{{"size", *options_.size}} : Keys{};
     return team.role + type_key(type) + size + team.keys;
   }
@@ -203,6 +207,7 @@ Plan plan(const Options& asked, const Setup& setup) {
     planner.add_latencies(numa_matrix_teams(setup, true));
   }
   if (options.per_domain) planner.add_triads(domain_teams(setup));
+ if (setup.preset && !options.per_domain) planner.add_triads(numa_teams_within_sockets(setup));
   if (options.peak_flops) planner.add_peak_flops();
   if (options.roofline) planner.add_roofline();
   planner.plan.conclude = std::bind_front(conclude, manifest());

@@ -8,15 +8,29 @@
 namespace nodebench::membw {
 namespace {
 
-/// The part of `team` on its first socket.
-Placement first_socket(const Setup& setup, const Placement& team) {
-  const int package = setup.topology.cpu(team.cpus.front()).package;
+/// The part of `team` on one socket.
+Placement on_socket(int package, const Setup& setup, const Placement& team) {
   PlacementOptions options = setup.placement_options;
   const IdSet all(team.cpus);
   options.cpus = all.where([&](int id) { return setup.topology.cpu(id).package == package; });
   if (options.cpus == all) return team;
   options.threads = std::max(1, team.threads * options.cpus->size() / all.size());
   return place(setup.topology, setup.launch, options);
+}
+
+std::vector<NamedTeam> socket_teams(const Setup& setup, const NamedPlacement& team) {
+  std::set<int> all;
+  std::set<int> used;
+  for (const Cpu& cpu : setup.topology.cpus) all.insert(cpu.package);
+  for (const int id : team.placement.cpus) used.insert(setup.topology.cpu(id).package);
+  std::vector<NamedTeam> teams;
+  for (const int package : used) {
+    Keys role{{"scope", "socket"}};
+    const auto number = std::distance(all.begin(), all.find(package));
+    if (number > 0) role.emplace_back("socket", number);
+    teams.push_back({on_socket(package, setup, team.placement), role, team.keys});
+  }
+  return teams;
 }
 
 /// One pinned thread on each of `cpus`.
@@ -61,16 +75,31 @@ IdSet with_siblings(const IdSet& cpus, const Setup& setup) {
 std::vector<NamedTeam> scoped_teams(const std::vector<Scope>& scopes, const Setup& setup) {
   const auto wanted = [&](Scope scope) { return std::ranges::count(scopes, scope) > 0; };
   std::vector<NamedTeam> teams;
-  for (const auto& [placement, keys] : setup.teams) {
-    if (wanted(Scope::node)) teams.push_back({placement, {}, keys});
-    const Placement socket = first_socket(setup, placement);
-    const bool measured_as_node = wanted(Scope::node) && socket.cpus == placement.cpus;
-    if (wanted(Scope::socket) && !measured_as_node)
-      teams.push_back({socket, {{"scope", "socket"}}, keys});
+  for (const NamedPlacement& team : setup.teams) {
+    if (wanted(Scope::node)) teams.push_back({team.placement, {}, team.keys});
+    const NamedTeam socket = socket_teams(setup, team).front();
+    const bool measured_as_node = wanted(Scope::node) && socket.placement.cpus == team.placement.cpus;
+    if (wanted(Scope::socket) && !measured_as_node) teams.push_back(socket);
   }
   if (wanted(Scope::core)) {
     teams.push_back({setup.one_core.placement, {{"scope", "core"}}, setup.one_core.keys});
   }
+  return teams;
+}
+
+std::vector<NamedTeam> further_sockets(const Setup& setup) {
+  std::vector<NamedTeam> teams;
+  for (const NamedPlacement& team : setup.teams) {
+    const std::vector<NamedTeam> sockets = socket_teams(setup, team);
+    teams.insert(teams.end(), sockets.begin() + 1, sockets.end());
+  }
+  return teams;
+}
+
+std::vector<NamedTeam> numa_teams_within_sockets(const Setup& setup) {
+  if (group_by(&Cpu::node, setup).size() <= group_by(&Cpu::package, setup).size()) return {};
+  std::vector<NamedTeam> teams = domain_teams(setup);
+  std::erase_if(teams, [](const NamedTeam& team) { return value_in(team.role, "domain") != "numa"; });
   return teams;
 }
 

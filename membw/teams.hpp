@@ -32,4 +32,10 @@ std::vector<NamedTeam> numa_matrix_teams(const Setup& setup, bool one_core);
 /// Each core, L3 domain and NUMA node alone.
 std::vector<NamedTeam> domain_teams(const Setup& setup);
 
+/// Each socket but the first, which `scoped_teams` has.
+std::vector<NamedTeam> further_sockets(const Setup& setup);
+
+/// Those of `domain_teams` that are NUMA nodes, if a socket has several.
+std::vector<NamedTeam> numa_teams_within_sockets(const Setup& setup);
+
 }  // namespace nodebench::membw

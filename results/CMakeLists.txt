@@ -1,6 +1,6 @@
 nodebench_library(nodebench_results
   case_name.cpp doubts.cpp figure.cpp figure_table.cpp headlines.cpp insights.cpp json_text.cpp
-  manifest.cpp noise.cpp read.cpp result_file.cpp roofline.cpp row_json.cpp saving.cpp
+  manifest.cpp noise.cpp parts.cpp read.cpp result_file.cpp roofline.cpp row_json.cpp saving.cpp
   statistics.cpp)
 target_link_libraries(nodebench_results PUBLIC nodebench_common)
 

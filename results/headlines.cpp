@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "results/doubts.hpp"
 
 namespace nodebench {
 namespace {
@@ -50,13 +51,12 @@ const Figure& best_of(const std::vector<const Figure*>& figures, const Metric& m
   });
 }
 
-Candidates candidates_for(const HeadlineKind& kind, const Figures& figures, const Json& ours) {
+Candidates candidates_for(const HeadlineKind& kind, std::vector<const Figure*> selected,
+                          const Figures& figures, const Json& ours) {
   static const Json no_machine;
   const Json& machine = ours.contains("machine") ? ours.at("machine") : no_machine;
-  Candidates candidates{{}, figures, machine};
-  for (const Figure& figure : figures) {
-    if (kind.cases(figure.name) && kind.metric.of(figure)) candidates.left.push_back(&figure);
-  }
+  std::erase_if(selected, [&](const Figure* one) { return one->error || !kind.metric.of(*one); });
+  Candidates candidates{std::move(selected), figures, machine};
   if (kind.reach == Reach::node || kind.reach == Reach::socket) {
     candidates.keep_least([&](const Figure& figure) -> std::optional<double> {
       if (spans_hosts(figure.name) || figure.counter("hosts") > 1) return {};
@@ -67,20 +67,94 @@ Candidates candidates_for(const HeadlineKind& kind, const Figures& figures, cons
   return candidates;
 }
 
-Headline headline_of(const HeadlineKind& kind, const std::vector<const Figure*>& candidates,
-                     const Json& ours) {
-  const Figure& best = best_of(candidates, kind.metric);
-  Headline headline{kind.of_share(share_of(best, kind.reach, ours)), *kind.metric.of(best), best};
-  std::map<Keys, std::vector<const Figure*>> parts;
-  for (const Figure* figure : candidates) {
-    Keys part = figure->name.keys();
-    std::erase_if(part,
-                  [&](const Key& key) { return std::ranges::count(kind.parts, key.name) == 0; });
-    if (!part.empty() && !figure->invalid) parts[part].push_back(figure);
+/// The best figure of each part, valid or not, or else a failed one.
+std::map<Keys, Figure> best_by_part(const HeadlineKind& kind, const Figures& figures,
+                                    const Json& ours) {
+  std::map<Keys, std::vector<const Figure*>> selected;
+  for (const Figure& figure : figures) {
+    if (kind.cases(figure.name)) selected[part_keys(figure, kind.parts)].push_back(&figure);
   }
-  for (const auto& [part, figures] : parts)
-    headline.parts.emplace_back(format_keys(part), best_of(figures, kind.metric));
+  std::map<Keys, Figure> best;
+  for (const auto& [keys, of_part] : selected) {
+    const Candidates candidates = candidates_for(kind, of_part, figures, ours);
+    const auto failed = std::ranges::find_if(of_part, [](const Figure* one) { return !!one->error; });
+    if (!candidates.left.empty()) {
+      Figure& figure = best[keys] = best_of(candidates.left, kind.metric);
+      if (candidates.invalid) figure.invalid = candidates.invalid;
+    } else if (failed != of_part.end()) {
+      best[keys] = **failed;
+    }
+  }
+  return best;
+}
+
+/// Those that were skipped, or that the node has and the run left out.
+void add_unmeasured(Headline& headline, std::map<Keys, Figure> known, const Json& ours) {
+  const HeadlineKind& kind = headline.kind;
+  const auto add = [&](const Keys& keys, const Figure& figure, const std::string& absence, const std::string& problem) {
+    if (known.emplace(keys, figure).second)
+      headline.lost.push_back({describe_part(keys, figure, ours), absence, problem});
+  };
+  for (const Json& skip : ours.value("skipped", Json::array())) {
+    const Figure figure{.name = CaseName::parse(skip.value("name", ""))};
+    if (kind.cases(figure.name))
+      add(part_keys(figure, kind.parts), figure, "skipped", "skipped: " + skip.value("reason", ""));
+  }
+  if (kind.reach == Reach::socket && !kind.share.empty()) return;
+  for (const Keys& keys : parts_of_node(kind.parts, ours)) add(keys, {}, "missing", "was not measured");
+}
+
+/// Invalid if no part has a valid figure.
+std::optional<Headline> headline_of(const HeadlineKind& kind, const Figures& figures, const Json& ours) {
+  const std::map<Keys, Figure> best = best_by_part(kind, figures, ours);
+  if (best.empty() || (kind.is_occasional && best.size() == 1)) return {};
+  const auto strength = [&](const auto& entry) {
+    const Figure& figure = entry.second;
+    const double value = kind.metric.of(figure).value_or(0);
+    return std::tuple(!figure.error, !figure.invalid, figure.counter("cpu_threads"),
+                      kind.metric.higher_is_better ? value : -value);
+  };
+  const auto& [keys, strongest] = *std::ranges::max_element(best, {}, strength);
+  if (strongest.error) return {};
+  Headline headline{kind.of_share(share_of(strongest, kind.reach, ours)), describe_part(keys, strongest, ours), strongest};
+  headline.worst.value = *kind.metric.of(strongest);
+  for (const auto& [own_keys, figure] : best) {
+    Part part = describe_part(own_keys, figure, ours);
+    if (figure.error) {
+      headline.lost.push_back({part, "failed", "failed: " + *figure.error});
+    } else if (figure.invalid) {
+      headline.lost.push_back({part, "invalid", format_invalid(*figure.invalid)});
+    } else {
+      part.value = *kind.metric.of(figure);
+      headline.parts.push_back(part);
+      if (part.kind != headline.worst.kind || !kind.is_worse(part.value, headline.value())) continue;
+      headline.worst = part;
+      headline.source = figure;
+    }
+  }
+  mark_laggards(headline.parts, kind.metric.higher_is_better);
+  if (!kind.parts.empty()) add_unmeasured(headline, best, ours);
   return headline;
+}
+
+Json describe_headline(const Headline& headline) {
+  const HeadlineKind& kind = headline.kind;
+  Json json{{"key", kind.key},
+            {"value", headline.value()},
+            {"unit", kind.metric.unit},
+            {"better", kind.metric.direction()},
+            {"spread", headline.source.spread},
+            {"samples", headline.source.samples},
+            {"case", headline.source.name.text()}};
+  if (!kind.share.empty()) json["part"] = kind.share;
+  if (kind.parts.empty()) return json;
+  json["worst"] = headline.worst.name;
+  for (const Part& part : headline.parts) {
+    json["parts"].push_back({{"part", part.name}, {"title", part.title}, {"kind", part.kind}, {"value", part.value}, {"case", part.source.text()}});
+  }
+  for (const auto& [part, absence, problem] : headline.lost)
+    json["lost_parts"].push_back({{"part", part.name}, {"title", part.title}, {"problem", problem}});
+  return json;
 }
 
 }  // namespace
@@ -129,7 +203,13 @@ std::string share_of(const Figure& figure, Reach reach, const Json& ours) {
     if (!ours.contains(mig) || ours.at(mig) != true) return "";
     return fmt::format("MIG of {} SMs", number_at(ours, device + "multiprocessors"));
   }
-  if (reach != Reach::node && reach != Reach::socket) return "";
+  if (reach == Reach::domain) {
+ // A socket, a NUMA node or a core had its like in any run that had the whole node.
+ const double threads = number_at(ours, "/placements/0/threads");
+ const Figure team{.name = figure.name, .counters = {{"cpu_threads", threads}}};
+ return threads > 0 ? share_of(team, Reach::node, ours) : "";
+}
+if (reach != Reach::node && reach != Reach::socket) return "";
   const auto [cores, all] = cores_of(figure, reach, ours);
   return cores < all ? fmt::format("{} of {} cores", cores, all) : "";
 }
@@ -150,32 +230,16 @@ Headlines headlines(const Figures& figures, const Json& ours,
                     const std::vector<HeadlineKind>& kinds) {
   Headlines found;
   for (const HeadlineKind& kind : kinds) {
-    const Candidates candidates = candidates_for(kind, figures, ours);
-    if (candidates.left.empty()) continue;
-    Headline headline = headline_of(kind, candidates.left, ours);
-    if (candidates.invalid) headline.source.invalid = candidates.invalid;
-    (headline.source.invalid ? found.invalid : found.valid).push_back(std::move(headline));
+    if (auto headline = headline_of(kind, figures, ours))
+ (headline->source.invalid ? found.invalid : found.valid).push_back(std::move(*headline));
   }
   return found;
 }
 
 void store_headlines(const Headlines& headlines, Json& ours) {
-  Json valid = Json::array();
-  for (const auto& [kind, value, source, parts] : headlines.valid) {
-    Json& json = valid.emplace_back(Json{{"key", kind.key},
-                                         {"value", value},
-                                         {"unit", kind.metric.unit},
-                                         {"better", kind.metric.direction()},
-                                         {"spread", source.spread},
-                                         {"samples", source.samples},
-                                         {"case", source.name.text()}});
-    if (!kind.share.empty()) json["part"] = kind.share;
-    for (const auto& [part, figure] : parts) {
-      json["parts"].push_back(
-          {{"part", part}, {"value", *kind.metric.of(figure)}, {"case", figure.name.text()}});
-    }
-  }
-  ours["headlines"] = valid;
+  ours["headline_rules"] = headline_rules;
+ours["headlines"] = Json::array();
+for (const Headline& headline : headlines.valid) ours["headlines"].push_back(describe_headline(headline));
   Json& invalid = ours["invalid_headlines"] = Json::array();
   for (const Headline& headline : headlines.invalid) {
     invalid.push_back({{"key", headline.key()},

@@ -5,11 +5,12 @@
 
 #include "common/json.hpp"
 #include "results/metric.hpp"
+#include "results/parts.hpp"
 
 namespace nodebench {
 
 /// What a headline describes.
-enum class Reach { core, socket, node, gpu, ranks };
+enum class Reach { core, domain, socket, node, gpu, ranks };
 
 /// The figures from which a headline may still come, and what they were chosen from.
 struct Candidates {
@@ -27,8 +28,8 @@ using Narrowing = std::function<void(Candidates&)>;
 void out_of_cache(Candidates& candidates);
 void largest_out_of_cache(Candidates& candidates);
 
-/// One of the few figures that characterise a machine, whether or not it was measured. It is the
-/// best of the cases that remain after `narrow`.
+/// One of the few figures that characterise a machine, whether or not it was measured. Each of
+/// its parts has the best of the cases that remain after `narrow`, and the worst part counts.
 struct HeadlineKind {
   int position = 0;  ///< orders the headlines of all the suites
   std::string key;   ///< stable, for scripts
@@ -39,21 +40,37 @@ struct HeadlineKind {
   Narrowing narrow{};
   bool in_summary = true;  ///< false if an insight shows it there
   Names parts{};  ///< the keys that tell its parts apart, where a node has several GPUs or links
+ bool is_occasional = false; ///< only some presets or nodes measure it
+ std::optional<Selector> needs{}; ///< further cases that `narrow` looks at
 
   std::string share{};  ///< "16 of 128 cores", if no more of the node ran
   std::string whole_key = key;
 
+  bool is_worse(double value, double than) const {
+    return metric.higher_is_better ? value < than : value > than;
+  }
+  /// Whether this case has to be measured for it.
+  bool may_come_from(const CaseName& name) const { return cases(name) || (needs && (*needs)(name)); }
   /// The same for that share, under a key of its own.
   HeadlineKind of_share(const std::string& text) const;
 };
 
+/// A part that the node has, and that has no figure.
+struct LostPart {
+  Part part;
+  std::string absence;  ///< failed, invalid, skipped or missing
+  std::string problem;  ///< that with its reason; untrusted text
+};
+
 struct Headline {
   HeadlineKind kind;
-  double value = 0;  ///< in the metric's unit
-  Figure source;
-  std::vector<std::pair<std::string, Figure>> parts{};  ///< the best of each, such as "device:0"
+  Part worst;  ///< of the strongest kind of part
+  Figure source;  ///< of that
+  std::vector<Part> parts{};  ///< at least that one
+  std::vector<LostPart> lost{};
 
   const std::string& key() const { return kind.key; }
+  double value() const { return worst.value; }
 };
 
 struct Headlines {
@@ -64,6 +81,9 @@ struct Headlines {
 /// Those that the figures give. `ours` is context.nodebench.
 Headlines headlines(const Figures& figures, const Json& ours,
                     const std::vector<HeadlineKind>& kinds);
+
+/// Stored headlines without this in `headline_rules` took the best part, and not the worst.
+inline constexpr int headline_rules = 2;
 
 /// Sets `headlines` and `invalid_headlines` of context.nodebench.
 void store_headlines(const Headlines& headlines, Json& ours);

@@ -13,7 +13,7 @@ library_needs=(
   "ninja-build=has_program ninja"
   "libhwy-dev=has_library libhwy" "libbenchmark-dev=has_library benchmark"
   "libfmt-dev=has_library fmt" "libcli11-dev=has_library CLI11"
-  "nlohmann-json3-dev=has_library nlohmann_json"
+  "nlohmann-json3-dev=has_library nlohmann_json" "libtomlplusplus-dev=has_library tomlplusplus"
 )
 # The build works without these, and leaves out what needs them.
 optional_needs=(
@@ -36,7 +36,7 @@ testbed_needs=(
   "qemu-system-x86=has_program qemu-system-x86_64" "busybox-static=test -x /bin/busybox"
   "cpio=has_program cpio" "slurmctld=has_program slurmctld" "slurmd=has_program slurmd"
   "slurm-client=has_program srun" "munge=has_program munged"
-  "dpkg-dev=has_program dpkg-shlibdeps" "file=has_program file"
+  "prometheus=has_program promtool" "dpkg-dev=has_program dpkg-shlibdeps" "file=has_program file"
   "chromium=has_program chromium" "chromium-driver=has_program chromedriver"
   "python3-selenium=has_python selenium" "fonts-liberation=test -d /usr/share/fonts/truetype/liberation"
 )

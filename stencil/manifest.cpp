@@ -49,7 +49,7 @@ Manifest gpu_manifest() {
           .arguments = {"--layout=gpu"},
           .suite = "stencil",
           .headlines = {{70, "gpu.stencil", "GPU stencil, out of cache", Reach::gpu,
-                         metrics::points, cases}}};
+                         metrics::points, cases, {}, true, {"device"}}}};
 }
 
 }  // namespace nodebench::stencil

@@ -13,6 +13,7 @@
 #include "topo/environment.hpp"
 #include "topo/limits.hpp"
 #include "topo/system_file.hpp"
+#include "topo/firmware.hpp"
 
 namespace nodebench {
 namespace {
@@ -143,7 +144,7 @@ Json describe_system(const IdSet& cpus, const fs::path& root) {
   const fs::path cpu_folder = root / "sys/devices/system/cpu";
   const fs::path huge_pages = root / "sys/kernel/mm/transparent_hugepage";
   const CgroupLimits cgroup = cgroup_limits(root);
-  return {{"kernel", names.release},
+  Json system{{"kernel", names.release},
           {"architecture", names.machine},
           {"hypervisor", hypervisor(root)},
           {"governor", governor(cpus, cpu_folder)},
@@ -157,6 +158,8 @@ Json describe_system(const IdSet& cpus, const fs::path& root) {
           {"cgroup_cpus", or_null(cgroup.cpus)},
           {"available_memory_bytes", available_memory(root)},
           {"load_average", load_average(root)}};
+ system.update(describe_firmware(root));
+ return system;
 }
 
 Json describe_software() {

@@ -55,10 +55,7 @@ Conditions conditions_of(const Figure& figure, bool sends, const Json& ours) {
   } else if (const auto threads = "/placements/0/threads"_json_pointer;
              ours.contains(threads) && ours.at(threads).is_number()) {
     found.threads = figure.counter("cpu_threads").value_or(0);
-    // A case of one socket or domain had its like in any run that had the whole node.
-    const Figure team{.name = figure.name, .counters = {{"cpu_threads", ours.at(threads)}}};
-    if (!share_of(figure, Reach::node, ours).empty())
-      found.share = share_of(team, Reach::node, ours);
+    if (!share_of(figure, Reach::node, ours).empty()) found.share = share_of(figure, Reach::domain, ours);
   }
   return found;
 }

@@ -126,8 +126,9 @@ std::vector<Machine> machines_like(const Operand& operand) {
 }
 
 double in_counter_units(const Published& figure) {
-  const auto factor = one_of<double>({metrics::units.begin(), metrics::units.end()});
-  return figure.value * factor(figure.unit);
+  Names names;
+for (const metrics::Unit& unit : metrics::units) names.emplace_back(unit.name);
+return figure.value * metrics::units.at(find_choice(figure.unit, names)).factor;
 }
 
 }  // namespace nodebench

@@ -49,10 +49,14 @@ std::string count_text(const Json& list) {
   return list.is_array() ? std::to_string(list.size()) : "";
 }
 
-/// Whole GiB, since like nodes differ by what their firmware and kernel keep.
-std::string memory_text(const Json& nodes) {
+double total_bytes(const Json& nodes) {
   double bytes = 0;
   for (const Json& node : nodes) bytes += number(at(node, "bytes"));
+  return bytes;
+}
+
+/// Whole GiB, since like nodes differ by what their firmware and kernel keep.
+std::string memory_text(const Json& nodes) { const double bytes = total_bytes(nodes);
   return bytes > 0 ? fmt::format("{:.0f} GiB", bytes / gib) : "";
 }
 
@@ -63,6 +67,34 @@ std::string caches_text(const Json& caches) {
                                 text_of(at(cache, "count")), size_text(at(cache, "bytes"))));
   }
   return fmt::format("{}", fmt::join(kinds, ", "));
+}
+
+std::string parameters_text(const Json& words) { return words.is_array() && words.empty() ? "none" : text_of(words); }
+
+std::string mitigations_text(const Json& states) {
+  std::vector<std::string> items;
+  for (const auto& [name, state] : states.items()) {
+    if (state != "Not affected") items.push_back(name + ": " + text_of(state));
+  }
+  return fmt::format("{}", fmt::join(items, " | "));
+}
+
+std::string ports_text(const Json& ports) {
+  std::vector<std::string> items;
+  for (const Json& port : ports) {
+    const std::string rate = text_of(at(port, "gigabits_per_second"));
+    const std::string node = text_of(at(port, "numa_node"));
+    items.push_back(text_of(at(port, "name")) + (rate.empty() ? "" : ' ' + rate + " Gb/s") + (node.empty() ? "" : " on NUMA node " + node));
+  }
+  return fmt::format("{}", fmt::join(items, ", "));
+}
+
+/// Of every GPU, since one that was replaced may differ.
+std::string vbios_text(const Json& devices) {
+  std::set<std::string> versions;
+  for (const Json& device : devices) versions.insert(text_of(at(device, "vbios")));
+  versions.erase("");
+  return fmt::format("{}", fmt::join(versions, ", "));
 }
 
 struct Fact {
@@ -87,11 +119,20 @@ const std::vector<Fact> known_facts{
     {"gpu.ecc", "GPU's ECC", "gpu.devices.ecc"},
     {"gpu.mig", "MIG", "gpu.devices.mig"},
     {"gpu.power_limit_watts", "GPU's power limit in W", "gpu.devices.power_limit_watts"},
-    {"gpu.driver", "GPU driver"},
+    {"gpu.vbios", "GPU VBIOS", "gpu.devices", vbios_text},
+{"gpu.driver", "GPU driver"},
     {"gpu.cuda_runtime", "CUDA runtime"},
     {"system.architecture", "architecture"},
     {"system.kernel", "kernel"},
-    {"system.hypervisor", "hypervisor"},
+    {"system.kernel_parameters", "kernel parameters", "system.kernel_parameters", parameters_text},
+{"system.mitigations", "mitigations", "system.mitigations", mitigations_text},
+{"system.microcode", "microcode"},
+{"system.bios_version", "BIOS version"},
+{"system.bios_date", "BIOS date"},
+{"system.distribution", "distribution"},
+{"system.glibc", "glibc"},
+{"system.network_ports", "network ports", "system.network_ports", ports_text},
+{"system.hypervisor", "hypervisor"},
     {"system.governor", "frequency governor"},
     {"system.turbo", "turbo"},
     {"system.page_bytes", "page size", "system.page_bytes", size_text},
@@ -127,6 +168,9 @@ bool is_job_number(std::string_view key) {
 void add_absences(const Json& ours, Facts& facts) {
   if (ours.contains("system")) facts.emplace("system.cgroup_cpus", "none");
   if (ours.contains("launch")) facts.emplace("launch.launcher", "none");
+  for (const Json& skip : at(ours, "skipped")) {
+    if (at(skip, "name") == "gpu/all") facts.emplace("gpu.count", "0");
+  }
 }
 
 void add_difference(std::vector<SetupDifference>& differences, SetupDifference difference) {
@@ -137,16 +181,15 @@ void add_difference(std::vector<SetupDifference>& differences, SetupDifference d
 
 }  // namespace
 
-Facts facts_of(const Operand& operand) {
-  const Json& ours = at(*operand.context, "nodebench");
+Facts facts_of(const Json& ours) {
   Facts facts;
   const auto add = [&](const std::string& key, const std::string& value) {
     if (!value.empty()) facts.emplace(key, value);
   };
-  for (const Fact& fact : known_facts) add(fact.key, fact.format(at(ours, fact.path)));
+  for (const Fact& one : known_facts) add(one.key, one.format(at(ours, one.path)));
   add_absences(ours, facts);
   for (const auto& [name, value] : at(ours, "environment").items()) {
-    add("environment." + name, text_of(value));
+    facts["environment." + name] = value == "" ? "empty" : text_of(value);
   }
   for (const auto& [name, value] : at(ours, "tags").items()) facts["tag." + name] = text_of(value);
   for (const Json& warning : at(ours, "warnings")) {
@@ -154,14 +197,30 @@ Facts facts_of(const Operand& operand) {
   }
   add("rounds", text_of(at(ours, "rounds")));
   add("partial", text_of(at(ours, "partial")));
-  add("launch.tasks", text_of(at(ours, "launch.tasks")));
-  add("machine.cpus", text_of(at(ours, "machine.cpus")));
+  add("label", text_of(at(ours, "label")));
+ add("machine.gpus", count_text(at(ours, "machine.gpus")));
+ add("launch.tasks", text_of(at(ours, "launch.tasks")));
+  add("machine.memory_bytes", fmt::format("{:.0f}", total_bytes(at(ours, "machine.numa_nodes"))));
+add("machine.cpus", text_of(at(ours, "machine.cpus")));
   const Json& load = at(ours, "system.load_average");
   if (load.is_array() && !load.empty()) add("system.load", text_of(load.front()));
   if (const double sockets = number(at(ours, "machine.packages")); sockets > 0) {
     add("machine.socket_cores", text_of(number(at(ours, "machine.cores")) / sockets));
   }
   return facts;
+}
+
+Facts facts_of(const Operand& operand) { return facts_of(at(*operand.context, "nodebench")); }
+
+std::string fact(const Facts& facts, std::string_view key) {
+  const auto found = facts.find(key);
+  return found == facts.end() ? "" : found->second;
+}
+
+std::vector<std::string> setup_keys() {
+  std::vector<std::string> keys(known_facts.size());
+  std::ranges::transform(known_facts, keys.begin(), &Fact::key);
+  return keys;
 }
 
 std::optional<std::string> part_of_node(const Facts& facts) {

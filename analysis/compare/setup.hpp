@@ -14,6 +14,14 @@ namespace nodebench {
 using Facts = std::map<std::string, std::string, std::less<>>;
 
 Facts facts_of(const Operand& operand);
+/// `ours` is context.nodebench.
+Facts facts_of(const Json& ours);
+
+/// Empty if it is not recorded.
+std::string fact(const Facts& facts, std::string_view key);
+
+/// The keys of the facts that `setup_differences` looks at, variables aside.
+std::vector<std::string> setup_keys();
 
 /// The run's warning, if its figures for the node describe only a part of it.
 std::optional<std::string> part_of_node(const Facts& facts);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/compare/cases.hpp"
+#include "results/rank_distance.hpp"
 
 namespace nodebench {
 namespace {
@@ -26,6 +27,11 @@ auto differing(std::vector<const char*> keys, std::vector<Work> kinds, double fa
   };
 }
 
+std::optional<Clue> other_network(const Side& slow, const Side& fast) {
+  if (!spans_hosts(slow.figure->name)) return {};
+  return differing({"system.network_ports"}, {Work::mpi}, 16)(slow, fast);
+}
+
 std::optional<Clue> other_program(const Side& slow, const Side& fast) {
   if (slow.figure->tool == fast.figure->tool) return {};
   const auto tool = [](const Side& side) {
@@ -45,6 +51,7 @@ std::optional<Clue> other_grid(const Side& slow, const Side& fast) {
 
 std::vector<Cause> general_causes() {
   const std::vector on_cpus{Work::cpu_rate, Work::cpu_latency, Work::mpi};
+ const std::vector any{Work::cpu_rate, Work::cpu_latency, Work::mpi, Work::gpu};
   return {
       {"other_cpu", "different CPUs", "`nodebench show` sets each beside a reference for its CPU",
        0.6, differing({"machine.cpu_model", "machine.caches"}, on_cpus, 4)},
@@ -52,7 +59,7 @@ std::vector<Cause> general_causes() {
        "`nodebench show` sets each beside a reference for its GPU; `nvidia-smi -q` shows the link",
        0.9, differing({"gpu.name", "gpu.host_link", "gpu.peer_link", "gpu.mig"}, {Work::gpu}, 16)},
       {"gpu_settings", "different GPU settings", "compare `nvidia-smi -q` on both", 0.5,
-       differing({"gpu.power_limit_watts", "gpu.ecc", "gpu.driver"}, {Work::gpu}, 1.3)},
+       differing({"gpu.power_limit_watts", "gpu.ecc", "gpu.driver", "gpu.vbios", "gpu.cuda_runtime"}, {Work::gpu}, 1.3)},
       {"other_mpi", "different MPI libraries or transports",
        "build against the same library on both, with -DMPI_HOME", 0.5,
        differing({"mpi.library", "mpi.transport"}, {Work::mpi}, 3)},
@@ -64,7 +71,18 @@ std::vector<Cause> general_causes() {
       {"hypervisor", "different virtualisation",
        "a guest pays more for page walks and may not see its real topology; try bare metal", 0.4,
        differing({"system.hypervisor"}, on_cpus, 1.3)},
-      {"other_program", "different programs",
+      {"other_firmware", "different BIOS or microcode", "an update may reset the BIOS settings; compare the power profile and the memory speed", 0.35,
+ differing({"system.bios_version", "system.bios_date", "system.microcode"}, any, 1.5)},
+{"other_mitigations", "different mitigations", "boot one with the other's `mitigations=` and microcode", 0.3,
+ differing({"system.mitigations"}, on_cpus, 1.3)},
+{"kernel_parameters", "different kernel parameters", "compare /proc/cmdline, and boot both alike", 0.4,
+ differing({"system.kernel_parameters"}, any, 2)},
+{"other_kernel", "different kernels", "boot the other kernel, and measure again", 0.2,
+ differing({"system.kernel"}, any, 1.3)},
+{"other_system", "different distributions or C libraries", "run both in the same container", 0.15,
+ differing({"system.distribution", "system.glibc"}, on_cpus, 1.3)},
+{"other_network", "different network ports", "check the rate of each with `ibstat` or `ethtool`, and its cable", 0.7, other_network},
+{"other_program", "different programs",
        "run the same program on both; STREAM reports its best repetition, and OSU has small pages",
        0.5, other_program},
       {"other_grid", "different grids", "run the same sizes on both", 0.95, other_grid},

@@ -76,7 +76,7 @@ Gaps find_gaps(const Side& a, const Side& b, double threshold) {
             .factor = std::max(*found.ratio, 1 / *found.ratio),
             .certain = found.verdict == Verdict::better || found.verdict == Verdict::worse};
     if (gap.factor == 1 || std::abs(*found.ratio - 1) < threshold) continue;
-    if (found.verdict == Verdict::within_noise && gap.factor < large) continue;
+    if (found.verdict == Verdict::inconclusive && gap.factor < large) continue;
     if ((*found.ratio > 1) != metric.higher_is_better) {
       std::swap(gap.slow, gap.fast);
       std::swap(first, second);

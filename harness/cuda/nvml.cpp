@@ -58,6 +58,12 @@ std::optional<std::string> Nvml::driver_version() const {
   return text.data();
 }
 
+std::optional<std::string> Nvml::vbios_version() const {
+  std::array<char, 32> text{};
+  if (!call("nvmlDeviceGetVbiosVersion", text.data(), unsigned{text.size()})) return std::nullopt;
+  return text.data();
+}
+
 std::optional<bool> Nvml::mig() const {
   unsigned current = 0;
   unsigned pending = 0;

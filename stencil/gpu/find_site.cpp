@@ -38,8 +38,9 @@ const cuda::Device& nearest_device(const cuda::Gpus& gpus, const Setup& setup) {
 /// Creates the GPU's context.
 Site site_at(const cuda::Device& device, const cuda::Gpus& gpus, const cuda::Sharing& sharing,
              World& world) {
-  if (auto why = world.first_complaint(device.failure)) return {std::move(why), true};
-  Site site{.device = device.index,
+  const auto visible = static_cast<int>(gpus.devices.size());
+ if (auto why = world.first_complaint(device.failure)) return {std::move(why), true, device.index, visible};
+ Site site{.device = device.index, .visible = visible,
             .gpus = sharing.gpus,
             .l2_bytes = device.l2_bytes,
             .observe = [device](Case plain) { return cuda::observed(std::move(plain), {device}); },
@@ -52,7 +53,7 @@ Site site_at(const cuda::Device& device, const cuda::Gpus& gpus, const cuda::Sha
       });
     }
   } catch (const std::runtime_error& error) {
-    return {error.what(), true};
+    return {error.what(), true, device.index, visible};
   }
   site.free_bytes /= sharing.ranks_on_mine;
   site.warnings = sharing.warnings;

@@ -36,6 +36,11 @@ int nvmlSystemGetDriverVersion(char* text, unsigned length) {
   return 0;
 }
 
+int nvmlDeviceGetVbiosVersion(Handle /*device*/, char* text, unsigned length) {
+  std::snprintf(text, length, "96.00.99.00.01");
+  return 0;
+}
+
 int nvmlDeviceGetHandleByPciBusId_v2(const char* bus_id, Handle* device) {
   const long bus = std::stol(std::strchr(bus_id, ':') + 1, nullptr, 16);
   return fake_cuda::setting("FAKE_CUDA_ONLY", bus) == bus ? answer(device, &buses.at(bus))

@@ -17,6 +17,6 @@ apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
 "${apt[@]}" update || true # one broken source need not stop the rest
 "${apt[@]}" download libhwloc-dev libhwloc15 libudev1 libnuma-dev libnuma1 libhwy-dev libhwy1 \
   libbenchmark-dev libbenchmark1debian libfmt-dev libfmt9 libcli11-dev nlohmann-json3-dev \
-  libgtest-dev libgmock-dev librapidcheck-dev
+  libtomlplusplus-dev libtomlplusplus3 libgtest-dev libgmock-dev librapidcheck-dev
 for package in *.deb; do dpkg -x "$package" root; done
 mv root "$folder"

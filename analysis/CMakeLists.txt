@@ -1,7 +1,11 @@
 nodebench_library(nodebench_analysis
-  compare/cases.cpp compare/comparison.cpp compare/gate.cpp compare/inference.cpp compare/lines.cpp
-  compare/machines.cpp compare/operand.cpp compare/setup.cpp explain/causes.cpp
+  compare/cases.cpp compare/comparison.cpp compare/gate.cpp compare/headline_line.cpp
+  compare/inference.cpp compare/inventory.cpp compare/lines.cpp compare/machines.cpp
+  compare/operand.cpp compare/pool.cpp compare/setup.cpp contract/contract.cpp contract/draft.cpp
+  contract/judge.cpp contract/judge_files.cpp contract/parse.cpp contract/quantity.cpp
+  explain/causes.cpp
   explain/cpu_causes.cpp explain/explain.cpp explain/gaps.cpp explain/memory_causes.cpp
-  explain/mpi_causes.cpp fleet/differences.cpp fleet/distribution.cpp fleet/fleet.cpp
-  fleet/node.cpp)
-target_link_libraries(nodebench_analysis PUBLIC nodebench_results PRIVATE Threads::Threads)
+  explain/mpi_causes.cpp files.cpp fleet/differences.cpp fleet/distribution.cpp fleet/fleet.cpp
+  fleet/groups.cpp fleet/hosts.cpp fleet/judge.cpp fleet/network.cpp fleet/node.cpp)
+target_link_libraries(nodebench_analysis PUBLIC nodebench_results
+  PRIVATE Threads::Threads tomlplusplus::tomlplusplus)

@@ -13,6 +13,8 @@
 #include "views/comparison.hpp"
 #include "views/explanation.hpp"
 #include "views/machines.hpp"
+#include "analysis/compare/pool.hpp"
+#include "analysis/files.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -30,7 +32,7 @@ Flags comparison_flags(ComparisonRequest& options, FormatNames formats) {
   for (const auto& [name, format] : formats) names += (names.empty() ? "" : "|") + name;
   // Not a list_flag, since a path may have commas and spaces.
   return {
-      {"files", "FILE", "Result files, logs of other tools, or @machines", Flag::list,
+      {"files", "FILE", "Result files, folders of them, logs of other tools, or @machines", Flag::list,
        [&options](const std::vector<std::string>& values) { options.files = values; }},
       value_flag("--threshold", "PERCENT", "The least difference that counts (default 5%)",
                  options.compare.threshold, parse_threshold),
@@ -38,7 +40,16 @@ Flags comparison_flags(ComparisonRequest& options, FormatNames formats) {
 }
 
 std::vector<Operand> load(const ComparisonRequest& options) {
-  std::vector<Operand> operands = load_operands(options.files, the_loader());
+  Names arguments;
+for (const std::string& argument : options.files) {
+  // --by pools files by their tags, and not by their folders.
+  if (std::error_code absent; !options.by.empty() && std::filesystem::is_directory(argument, absent)) {
+    for (const auto& file : list_files({argument})) arguments.push_back(file);
+  } else {
+    arguments.push_back(argument);
+  }
+}
+std::vector<Operand> operands = load_operands(arguments, the_loader());
   for (const Operand& operand : operands) {
     for (const std::string& loss : operand.losses) warn(loss);
     if (const auto part = part_of_node(facts_of(operand))) {
@@ -48,14 +59,15 @@ std::vector<Operand> load(const ComparisonRequest& options) {
   return operands;
 }
 
-int run_compare(const ComparisonRequest& options) {
-  if (options.files.size() < 2) throw UsageError("compare takes two or more files or @machines");
+int run_compare(ComparisonRequest options) {
   std::vector<Operand> operands = load(options);
+if (operands.size() < 2) throw UsageError("compare takes two or more files, folders or @machines");
   if (!options.by.empty()) operands = group_by_tag(std::move(operands), options.by);
   if (operands.size() < 2) {
     throw UsageError(printable(fmt::format("--by: all the files have {}", operands[0].name)));
   }
-  const Comparison comparison = compare(operands, options.compare);
+  options.compare.with_skips = options.fail_on_regression;
+const Comparison comparison = compare(operands, options.compare);
   if (options.format == Format::csv) {
     fmt::print("{}", format_comparison_csv(comparison));
   } else if (options.format == Format::json) {
@@ -70,11 +82,12 @@ int run_compare(const ComparisonRequest& options) {
   for (const std::string& failure : outcome.failures) {
     say(fmt::format("nodebench: regression: {}\n", printable(failure)));
   }
-  return outcome.failures.empty() ? 0 : 1;
+  for (const std::string& doubt : outcome.inconclusive) say(fmt::format("nodebench: inconclusive: {}\n", printable(doubt)));
+return outcome.status();
 }
 
 int run_explain(const ComparisonRequest& options) {
-  if (options.files.size() != 2) throw UsageError("explain takes two files");
+  if (options.files.size() != 2) throw UsageError("explain takes two files or folders");
   const std::vector<Operand> operands = load(options);
   for (const Operand& operand : operands) {
     if (operand.published.empty()) continue;
@@ -99,7 +112,7 @@ Subcommand compare_subcommand() {
                            options->compare.filter, parse_text),
                 value_flag("--by", "TAG", "Pool the files by the value of this tag", options->by,
                            parse_text),
-                switch_flag("--fail-on-regression", "Exit 1 if any is worse than the first",
+                switch_flag("--fail-on-regression", "Exit 1 if any is worse than the first, and 3 if that is inconclusive",
                             options->fail_on_regression)});
   return {{"compare", "Compare results and reference machines with the first.", flags},
           [options] { return run_compare(*options); }};

@@ -14,6 +14,9 @@
 #include "results/read.hpp"
 #include "results/result_file.hpp"
 #include "views/export.hpp"
+#include "analysis/files.hpp"
+#include "analysis/fleet/hosts.hpp"
+#include "views/prometheus.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -122,6 +125,23 @@ std::string imported_text(const ImportOptions& options) {
   return format_json(result["context"], rows);
 }
 
+struct ExportOptions {
+  Files files;
+  bool prometheus = false;
+};
+
+int export_files(const ExportOptions& options) {
+  const Files& files = options.files;
+  if (!options.prometheus)
+    return files.write("earlier export", "file,label,host,", [&] { return tidy_csv(files.inputs, the_loader()); });
+  return files.write("earlier export", prometheus_mark, [&] {
+    std::vector<fleet::Node> nodes;
+    for (const fs::path& file : list_files({files.inputs.begin(), files.inputs.end()}))
+      nodes.push_back(fleet::checked(fleet::read_node(file, the_loader()), the_loader()));
+    return format_prometheus(fleet::latest_of_hosts(std::move(nodes)), manifests());
+  });
+}
+
 }  // namespace
 
 Subcommand import_subcommand() {
@@ -141,13 +161,11 @@ Subcommand import_subcommand() {
 }
 
 Subcommand export_subcommand() {
-  const auto files = std::make_shared<Files>();
-  return {{"export", "Write tidy CSV for pandas or R, with a line for each repetition.",
-           files->flags("Result files, or anything that import reads")},
-          [files] {
-            return files->write("earlier export", "file,label,host,",
-                                [&] { return tidy_csv(files->inputs, the_loader()); });
-          }};
+  const auto options = std::make_shared<ExportOptions>();
+  Flags flags = options->files.flags("Result files, or anything that import reads");
+  flags.push_back(value_flag("--format", "csv|prometheus", "Default csv", options->prometheus, one_of<bool>({{"csv", false}, {"prometheus", true}})));
+  return {{"export", "Write tidy CSV for pandas or R, or the headlines for Prometheus.", std::move(flags)},
+          [options] { return export_files(*options); }};
 }
 
 }  // namespace nodebench::driver

@@ -9,6 +9,8 @@
 #include "driver/manifests.hpp"
 #include "driver/subcommands.hpp"
 #include "views/report/report.hpp"
+#include "analysis/files.hpp"
+#include "driver/contracts.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -18,10 +20,18 @@ struct ReportOptions {
   std::string out;
   std::string title;
   bool fleet = false;
+std::string contract;
 };
 
 std::string page_of(const ReportOptions& options) {
-  std::error_code reported_on_reading;
+  if (!options.contract.empty()) {
+ if (options.fleet) throw UsageError("--contract and --fleet are different pages; give one");
+ std::string text;
+ const contract::Contract terms = read_contract(options.contract, &text);
+ const auto for_all = [&](const Facts& /*facts*/) -> const contract::Contract& { return terms; };
+ return report::format_acceptance(contract::judge_files(for_all, list_files(options.files), the_loader()), text, options.title);
+}
+std::error_code reported_on_reading;
   const auto is_folder = [&](const std::string& path) {
     return std::filesystem::is_directory(path, reported_on_reading);
   };
@@ -29,7 +39,7 @@ std::string page_of(const ReportOptions& options) {
     return report::format_report(load_operands(options.files, the_loader()), options.title);
   }
   return report::format_fleet(
-      fleet::survey(fleet::list_files(options.files), fleet::default_threshold, the_loader()),
+      fleet::survey(list_files(options.files), fleet::default_threshold, the_loader()),
       options.title);
 }
 
@@ -67,7 +77,8 @@ Subcommand report_subcommand() {
         value_flag("-o,--out", "FILE", "The page; default: stdout", options->out, parse_text),
         switch_flag("--fleet", "Distributions over many nodes; the default for a folder",
                     options->fleet),
-        value_flag("--title", "TEXT", "Default: the machines' names", options->title, parse_text)}},
+        value_flag("--contract", "FILE", "How the nodes meet this contract", options->contract, parse_text),
+value_flag("--title", "TEXT", "Default: the machines' names", options->title, parse_text)}},
       [options] { return write_report(*options); }};
 }
 

@@ -37,12 +37,15 @@ Command with_placement(Command command, RunOptions& options) {
 
 Command check_command(CheckOptions& options) {
   return {"check",
-          "Measure the headlines of a baseline again, and exit 1 if this node is worse.",
-          {value_flag("--baseline", "FILE", "A result of a healthy node like this one",
+          "Hold this node, or saved results, against a contract or a baseline.",
+{{"results", "[RESULT...]", "Result files or folders; without any, this node is measured", Flag::list, [&options](const std::vector<std::string>& paths) { options.results = paths; }},
+value_flag("--contract", "FILE", "What every node must meet, in TOML", options.contract, parse_text),
+value_flag("--format", "table|markdown|json", "Of the output", options.format, one_of<Format>({{"table", Format::table}, {"markdown", Format::markdown}, {"json", Format::json}})),
+value_flag("--baseline", "FILE", "A result of a healthy node like this one, or a folder of them",
                       options.baseline, parse_text),
-           value_flag("--threshold", "PERCENT", "How much worse a figure may be (default 10%)",
+           value_flag("--threshold", "PERCENT", "How much worse than the baseline a figure may be (default 10%)",
                       options.threshold, parse_threshold),
-           value_flag("--attempts", "N", "Measure a slow figure up to N times (default 3)",
+           value_flag("--attempts", "N", "Measure a slow figure N times, and take the median (default 3)",
                       options.attempts, integer_in(1, 100))}};
 }
 

@@ -27,5 +27,6 @@ Subcommand export_subcommand();
 Subcommand report_subcommand();
 Subcommand fleet_subcommand();
 Subcommand check_subcommand();
+Subcommand contract_subcommand();
 
 }  // namespace nodebench::driver

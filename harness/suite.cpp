@@ -23,7 +23,9 @@ void print_plan(const std::string& program, const Plan& plan, const BenchmarkOpt
     for (const Case& c : plan.cases) fmt::print("{}\n", c.name);
     return;
   }
-  fmt::print("{}", format_plan(plan.cases, options));
+  Json context = Json::object();
+ if (plan.describe) plan.describe(context);
+ fmt::print("{}", format_plan(plan.cases, context["gpu"], options));
   for (const Warning& warning : plan.warnings) print_warning(program, warning);
 }
 

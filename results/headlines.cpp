@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include "results/doubts.hpp"
+#include "common/units.hpp"
 
 namespace nodebench {
 namespace {
@@ -234,6 +235,10 @@ Headlines headlines(const Figures& figures, const Json& ours,
  (headline->source.invalid ? found.invalid : found.valid).push_back(std::move(*headline));
   }
   return found;
+}
+
+std::string format_laggard(const HeadlineKind& kind, const Part& part) {
+  return fmt::format("{} is {} {} on {}, under half the speed of its like", kind.title, format_number(part.value), kind.metric.unit, part.title);
 }
 
 void store_headlines(const Headlines& headlines, Json& ours) {

@@ -82,6 +82,9 @@ struct Headlines {
 Headlines headlines(const Figures& figures, const Json& ours,
                     const std::vector<HeadlineKind>& kinds);
 
+/// For a part that `is_behind`.
+std::string format_laggard(const HeadlineKind& kind, const Part& part);
+
 /// Stored headlines without this in `headline_rules` took the best part, and not the worst.
 inline constexpr int headline_rules = 2;
 

@@ -9,9 +9,10 @@
 namespace nodebench {
 namespace {
 
+const Json nothing;
+
 /// Null where the path leads nowhere.
 const Json& below(const Json& root, const std::string& path) {
-  static const Json nothing;
   const Json::json_pointer pointer(path);
   return root.contains(pointer) ? root.at(pointer) : nothing;
 }
@@ -26,7 +27,7 @@ const Json& numbered(const Json& list, const char* key, const std::string& numbe
   for (const Json& item : list) {
     if (item.contains(key) && item[key].is_number() && item[key].dump() == number) return item;
   }
-  return below({}, "/nothing");
+  return nothing;
 }
 
 const Json& gpu_numbered(const std::string& number, const Json& ours) {

@@ -61,7 +61,7 @@ void add_contrast(Cells& row, const std::optional<Contrast>& found) {
   const auto& interval = found->interval;
   row.emplace_back(found->ratio ? ratio_text(*found->ratio) : "");
   row.emplace_back(interval ? ratio_text(interval->low) + " to " + ratio_text(interval->high) : "");
-  row.emplace_back(to_string(found->verdict) + (found->reason.empty() ? "" : ": " + found->reason) +
+  row.emplace_back(verdict_text(*found) + (found->reason.empty() ? "" : ": " + found->reason) +
                    (found->remark.empty() ? "" : " (" + found->remark + ')'));
 }
 
@@ -77,7 +77,8 @@ void add_values(const Comparison& comparison, Footnotes& footnotes, Page& page) 
   if (is_pair) rows[0].insert(rows[0].end(), {"ratio", "95% interval", "verdict"});
   for (const ComparisonLine& line : comparison.lines) {
     if (std::ranges::none_of(line.estimates, [](const auto& e) { return e && e->value; })) continue;
-    auto& row = rows.emplace_back(Cells{line.title, line.metric.unit});
+if (repeats_nearest(line, comparison)) continue;
+auto& row = rows.emplace_back(Cells{line.title, line.metric.unit});
     for (std::size_t i = 0; i < comparison.names.size(); ++i) add_value(row, line, i, footnotes);
     if (is_pair) add_contrast(row, line.contrasts[1]);
   }
@@ -88,18 +89,24 @@ void add_verdicts(const Comparison& comparison, std::size_t operand, Page& page)
   std::vector<Cells> rows{{comparison.names[operand] + " over " + comparison.names[0], "ratio",
                            "95% interval", "verdict"}};
   for (const ComparisonLine& line : comparison.lines) {
-    if (line.contrasts[operand])
-      add_contrast(rows.emplace_back(1, line.title), line.contrasts[operand]);
+    if (line.contrasts[operand] && !repeats_nearest(line, comparison)) add_contrast(rows.emplace_back(1, line.title), line.contrasts[operand]);
   }
   if (rows.size() > 1) page.add_table({"lrrl", std::move(rows)});
 }
 
-std::string score_text(const Comparison& comparison, std::size_t operand) {
-  const std::string pair = comparison.names[operand] + " against " + comparison.names[0];
-  const auto& score = comparison.scores[operand];
-  if (!score) return fmt::format("No score for {}: they have no like figure in common.", pair);
-  return fmt::format("Score of {}: {}, where above 1 is better. It is the geometric mean of {}.",
-                     pair, ratio_text(score->value), some_of(score->keys, 50));
+void add_scores(const Comparison& comparison, Page& page) {
+  const Names& names = comparison.names;
+  for (const auto& [keys, scores] : comparison.boards) {
+    Names items;
+    for (const auto& [i, score] : scores)
+      items.push_back(fmt::format("{} against {}: {}", names[i], names[0], ratio_text(score)));
+    page.add_paragraph(fmt::format("Score of {}, where above 1 is better. {} is the geometric mean of {}.", fmt::join(items, "; of "), scores.size() > 1 ? "Each" : "It", some_of(keys, 50)));
+  }
+  if (comparison.boards.size() > 1) page.add_paragraph("Scores over different figures cannot be compared with one another.");
+  for (std::size_t i = 1; i < names.size(); ++i) {
+    if (comparison.scores[i]) continue;
+    page.add_paragraph(fmt::format("No score for {} against {}: they have no like figure in common.", names[i], names[0]));
+  }
 }
 
 /// One item for each operand and reason.
@@ -172,8 +179,8 @@ std::string format_comparison(const Comparison& comparison, Page::Style style) {
   page.add_list(footnotes.notes());
   for (std::size_t i = 1; i < comparison.names.size(); ++i) {
     if (comparison.names.size() > 2) add_verdicts(comparison, i, page);
-    page.add_paragraph(score_text(comparison, i));
-  }
+    }
+ add_scores(comparison, page);
   page.add_list(unlike_grids(comparison));
   page.add_list(problems(comparison));
   page.add_paragraph(method_text(comparison));

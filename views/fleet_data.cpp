@@ -16,7 +16,8 @@ Json to_json(const Distribution& figure) {
           {"nodes", figure.nodes},
           {"median", figure.median},
           {"mad", figure.mad},
-          {"min", figure.min},
+          {"noise", figure.noise},
+{"min", figure.min},
           {"max", figure.max},
           {"limit", figure.nodes < least_nodes ? Json() : Json(figure.limit())},
           {"histogram", figure.histogram},
@@ -28,17 +29,17 @@ Json to_json(const Group& group, const Standout& standout) {
   Json figures = Json::array();
   for (const Deviation& deviation : standout.deviations) {
     const Distribution& figure = group.distributions[deviation.distribution];
-    figures.push_back({{"key", figure.kind.key},
-                       {"value", deviation.value},
-                       {"ratio", deviation.value / figure.median},
-                       {"worse", deviation.gain < 0}});
+    const Part& part = deviation.part;
+figures.push_back({{"key", figure.kind.key},
+                       {"value", part.value}, {"ratio", part.value / figure.centre(part)}, {"worse", deviation.gain < 0 || part.is_behind},
+{"part", part.name.empty() ? Json() : Json(part.name)}, {"part_title", part.name.empty() ? Json() : Json(part.title)}});
   }
   Json differences = Json::array();
   for (const auto& [key, title, value, usual, nodes] : standout.differences) {
     differences.push_back({{"key", key}, {"value", value}, {"usual", usual}, {"nodes", nodes}});
   }
   return {{"host", node.host},         {"file", node.file},  {"verdict", verdict(group, standout)},
-          {"failures", node.failures}, {"figures", figures}, {"differences", differences}};
+          {"failures", node.failure_phrases()}, {"findings", findings(group, standout)}, {"figures", figures}, {"differences", differences}};
 }
 
 Json to_json(const Group& group) {
@@ -80,7 +81,8 @@ std::string csv_row(const Node& node, const std::string& hardware, const std::st
 
 std::string format_json(const Fleet& fleet) {
   Json json{{"files", fleet.files},
-            {"bad_hosts", fleet.bad_hosts},
+            {"earlier_files", fleet.earlier_files},
+{"bad_hosts", fleet.bad_hosts},
             {"left_out", Json::array()},
             {"notes", fleet.notes},
             {"groups", Json::array()}};
@@ -105,7 +107,8 @@ std::string format_csv(const Fleet& fleet) {
       states[standout.node] = verdict(group, standout);
     for (std::size_t n = 0; n < group.nodes.size(); ++n) {
       text += csv_row(group.nodes[n], group.hardware, states[n], kinds);
-    }
+ for (const std::string& file : group.is_network ? Names() : group.nodes[n].earlier_files)
+   text += csv_row({file, group.nodes[n].host}, group.hardware, "superseded", kinds); }
   }
   for (const LeftOut& file : fleet.left_out) {
     text += csv_row({file.file, file.host}, "", file.kind, kinds);

@@ -11,7 +11,7 @@ namespace nodebench::fleet {
 
 std::string overview(const Fleet& fleet) {
   std::string text = fmt::format("{}: {} of hardware, {}", counted(fleet.files, "file"),
-                                 counted(fleet.groups.size(), "kind"),
+                                 counted(std::ranges::count(fleet.groups, false, &Group::is_network), "kind"),
                                  counted(fleet.bad_hosts.size(), "bad node"));
   std::size_t unjudged = 0;
   for (const Group& group : fleet.groups) unjudged += group.is_judged() ? 0 : group.nodes.size();
@@ -22,13 +22,25 @@ std::string overview(const Fleet& fleet) {
         std::ranges::count_if(group.nodes, [](const Node& node) { return !node.invalid.empty(); });
   }
   if (doubted > 0) text += fmt::format(", {} with invalid figures", counted(doubted, "node"));
-  if (!fleet.left_out.empty())
+  if (fleet.earlier_files > 0) text += fmt::format(", {} of hosts with a newer one", counted(fleet.earlier_files, "file"));
+if (!fleet.left_out.empty())
     text += fmt::format(", {} left out", counted(fleet.left_out.size(), "file"));
   return text + '.';
 }
 
 std::string heading(const Group& group) {
   return fmt::format("{}: {}", counted(group.nodes.size(), "node"), group.hardware);
+}
+
+std::vector<std::string> gaps(const Group& group) {
+  std::map<Names, Names> keys_by_hosts;
+  for (const Distribution& figure : group.distributions) {
+    if (!figure.missing.empty()) keys_by_hosts[figure.missing].push_back(figure.kind.key);
+  }
+  Names all;
+  for (const auto& [hosts, keys] : keys_by_hosts)
+    all.push_back(fmt::format("Not measured on {}: {}.", some_of(hosts, 8), some_of(keys, 4)));
+  return all;
 }
 
 std::vector<std::string> remarks(const Group& group) {
@@ -38,33 +50,30 @@ std::vector<std::string> remarks(const Group& group) {
     hosts.reserve(group.nodes.size());
     for (const Node& node : group.nodes) hosts.push_back(node.host);
     all.push_back(fmt::format(
-        "Not judged, which takes {} nodes alike: {}. A node that has lost a GPU or cores ends up "
-        "here.",
+        "Not judged, which takes {} nodes alike: {}. A node that has lost cores ends up here.",
         least_nodes, some_of(hosts, least_nodes)));
   }
-  std::map<std::vector<std::string>, std::vector<std::string>> keys_by_hosts;
-  for (const Distribution& figure : group.distributions) {
-    if (!figure.missing.empty()) keys_by_hosts[figure.missing].push_back(figure.kind.key);
-  }
-  for (const auto& [hosts, keys] : keys_by_hosts) {
-    all.push_back(fmt::format("Not measured on {}: {}.", some_of(hosts, 8), some_of(keys, 4)));
-  }
+  std::ranges::move(gaps(group), std::back_inserter(all));
   if (!group.typical_file.empty()) all.push_back("Most typical: " + group.typical_file);
   return all;
 }
 
 std::string verdict(const Group& group, const Standout& standout) {
   if (!group.nodes[standout.node].failures.empty()) return "failed";
-  return group.is_bad(standout) ? "slow" : "fast";
+  if (!group.nodes[standout.node].shortfalls.empty()) return "incomplete";
+return group.is_bad(standout) ? "slow" : "fast";
 }
 
 std::vector<std::string> findings(const Group& group, const Standout& standout) {
-  std::vector<std::string> all = group.nodes[standout.node].failures;
-  for (const Deviation& deviation : standout.deviations) {
-    const Distribution& figure = group.distributions[deviation.distribution];
-    all.push_back(fmt::format("{} {} {} ({:+.0f}%)", figure.kind.title,
-                              format_number(deviation.value), figure.kind.metric.unit,
-                              100 * (deviation.value / figure.median - 1)));
+  const Node& node = group.nodes[standout.node];
+  Names all = node.failure_phrases();
+  all.insert(all.end(), node.shortfalls.begin(), node.shortfalls.end());
+  all.insert(all.end(), node.laggards.begin(), node.laggards.end());
+  for (const auto& [position, part, gain] : standout.deviations) {
+    const Distribution& figure = group.distributions[position];
+    all.push_back(part.is_behind && !figure.lags(part) ? format_laggard(figure.kind, part) :
+      fmt::format("{} {} {}{} ({:+.0f}%)", figure.kind.title, format_number(part.value), figure.kind.metric.unit,
+                              part.name.empty() ? "" : " on " + part.title, 100 * (part.value / figure.centre(part) - 1)));
   }
   return all;
 }

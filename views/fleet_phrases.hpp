@@ -16,13 +16,16 @@ std::string overview(const Fleet& fleet);
 /// "497 nodes: AMD EPYC 9654, 2 sockets, ..."
 std::string heading(const Group& group);
 
+/// The headlines and parts that some hosts lack.
+std::vector<std::string> gaps(const Group& group);
+
 /// What the table of distributions does not tell: a group too small, headlines that hosts lack.
 std::vector<std::string> remarks(const Group& group);
 
-/// "failed", "slow" or "fast".
+/// "failed", "incomplete", "slow" or "fast".
 std::string verdict(const Group& group, const Standout& standout);
 
-/// The failures, then the deviations: "memory triad, node 312 GB/s (-15%)".
+/// The faults, then the deviations: "memory triad, node 312 GB/s (-15%)".
 std::vector<std::string> findings(const Group& group, const Standout& standout);
 
 /// "frequency governor: powersave (3 nodes; usually performance)" for each.

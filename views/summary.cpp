@@ -71,13 +71,19 @@ std::string format_imported(const Json& context, const std::vector<Figure>& figu
 
 std::string format_headlines(const std::vector<Headline>& found) {
   std::vector<Cells> lines{{"", "median", "", "spread", "measured at"}};
-  for (const auto& [kind, value, source, parts] : found) {
-    if (!kind.in_summary) continue;
-    lines.push_back({kind.title, format_number(value), kind.metric.unit,
-                     format_spread(source.spread, source.samples),
-                     format_keys(source.name.keys())});
+  std::set<std::pair<CaseName, std::string>> shown;
+  std::string notes;
+  for (const auto& [kind, worst, source, parts, lost] : found) {
+    // At one distance, the farthest ranks are the nearest.
+    const bool is_new = shown.emplace(source.name, kind.metric.counter).second;
+    if (!kind.in_summary || (!is_new && kind.reach == Reach::ranks)) continue;
+    const std::string where = parts.size() > 1 ? fmt::format("worst of {}: {}", parts.size(), worst.title) : format_keys(source.name.keys());
+    lines.push_back({kind.title, format_number(worst.value), kind.metric.unit, format_spread(source.spread, source.samples), where});
+    for (const Part& part : parts) {
+      if (part.is_behind) notes += line("SLOW: " + format_laggard(kind, part));
+    }
   }
-  return lines.size() > 1 ? format_table({"lrlrl", lines}) : "";
+  return lines.size() > 1 ? format_table({"lrlrl", lines}) + (notes.empty() ? "" : '\n' + notes) : "";
 }
 
 /// One line for each reason, and few of them: the file has them all.
@@ -136,8 +142,13 @@ std::string format_summary_line(const Json& context, const Figures& figures,
   std::string text = text_at(context, "host_name") + ": ";
   text += found.empty() ? "no headline figures"
                         : fmt::format("{} {} {}", found[0].kind.title,
-                                      format_number(found[0].value), found[0].kind.metric.unit);
-  const auto failed = std::ranges::count_if(figures, [](const Figure& f) { return !!f.error; });
+                                      format_number(found[0].value()), found[0].kind.metric.unit);
+  for (const Headline& headline : found) {
+  for (const Part& part : headline.parts) {
+    if (part.is_behind) text += fmt::format("; {} SLOW on {}", headline.key(), part.title);
+  }
+}
+const auto failed = std::ranges::count_if(figures, [](const Figure& f) { return !!f.error; });
   if (failed > 0) text += fmt::format("; {} FAILED", counted(failed, "case"));
   for (const Json& warning : ours.at("warnings")) text += "; " + text_at(warning, "code");
   return line(ours.at("partial") == true ? text + "; PARTIAL" : text);

@@ -6,11 +6,15 @@
 #include "common/json.hpp"
 #include "results/figure.hpp"
 #include "results/manifest.hpp"
+#include "analysis/compare/operand.hpp"
 
 namespace nodebench {
 
 /// A result on one screen: the machine, the headlines, the cache curves, and what went wrong.
 std::string format_summary(const Json& context, const Figures& figures, const Manifests& suites);
+
+/// The same for scripts, also of a reference machine.
+std::string format_summary_json(const Operand& operand, bool all_cases);
 
 /// A result on one line: the host, its first headline, and how much went wrong.
 std::string format_summary_line(const Json& context, const Figures& figures,

@@ -9,9 +9,9 @@
 
 namespace nodebench {
 
-enum class Verdict { better, worse, within_noise, not_comparable };
+enum class Verdict { better, worse, within_noise, inconclusive, not_comparable, missing };
 
-/// "better", "worse", "within noise" or "not comparable".
+/// Its name, with spaces: "within noise".
 std::string to_string(Verdict verdict);
 
 /// What must agree between two figures for their ratio to say anything of the machines.
@@ -26,7 +26,7 @@ struct Conditions {
 /// What one operand has on one line. All of its text is untrusted.
 struct Estimate {
   std::optional<double> value{};  ///< in the line's unit; none if it is absent
-  std::string absence{};          ///< then failed, skipped, invalid or other part
+ std::string absence{}; ///< then failed, skipped, invalid, other part or missing
   std::string problem{};          ///< and that with its reason: "failed: ..."
   Conditions conditions{};
   std::optional<bool> huge_pages{};  ///< known only of messages
@@ -38,6 +38,7 @@ struct Estimate {
   CaseName name{};            ///< of a measured one
   std::string publication{};  ///< of any other
   std::string note{};
+ std::string part{}; ///< the GPU, link or socket that gave it, where there are several
 
   bool failed() const { return absence == "failed"; }
   const std::string& source() const {
@@ -50,9 +51,10 @@ struct Contrast {
   std::optional<double> ratio{};       ///< its value over the first's
   std::optional<Interval> interval{};  ///< of the ratio, at 95% confidence
   Verdict verdict = Verdict::not_comparable;
-  std::string reason{};  ///< why it is not comparable
+  std::string reason{};  ///< why it is not comparable, or what would settle it
   bool counts = false;   ///< like against like, so that it may enter a score
-  std::string remark{};  ///< a difference in set-up that bears on the ratio
+  std::string remark{};  ///< a difference in set-up that bears on the ratio, or the worst part
+ bool is_tolerated = false; ///< only a threshold above the usual one makes it "within noise"
 };
 
 /// One headline or case. Both lists have an entry for each operand.
@@ -72,18 +74,34 @@ struct Score {
   std::vector<std::string> keys{};  ///< of the lines that it is made of
 };
 
+/// Scores over one list of figures, which alone may stand side by side.
+struct ScoreBoard {
+  std::vector<std::string> keys;
+  std::vector<std::pair<std::size_t, double>> scores{};  ///< each operand's
+};
+
 struct Comparison {
   std::vector<std::string> names;  ///< of the operands
   double threshold = 0;
   std::vector<ComparisonLine> lines{};
   std::vector<std::optional<Score>> scores{};  ///< none for the first, or with nothing in common
+ std::vector<ScoreBoard> boards{}; ///< each operand with a score is on one
 };
+
+inline constexpr double usual_threshold = 0.05;
 
 struct CompareOptions {
   bool all = false;         ///< every case after the headlines
   std::string filter{};     ///< a regular expression for keys, titles and case names
-  double threshold = 0.05;  ///< the least difference that is called one
+  double threshold = usual_threshold; ///< the least difference that is called one
+ bool with_skips = false; ///< also each case that the first ran and another skipped
 };
+
+/// Where all ranks are at one distance, a line for the farthest repeats that for the nearest.
+bool repeats_nearest(const ComparisonLine& line, const Comparison& comparison);
+
+/// For people.
+std::string verdict_text(const Contrast& contrast);
 
 /// `other` against `first`.
 Contrast contrast(const Estimate& first, const Estimate& other, bool higher_is_better,

@@ -4,30 +4,44 @@
 
 #include "analysis/compare/lines.hpp"
 #include "common/text.hpp"
+#include "analysis/compare/inventory.hpp"
 
 namespace nodebench {
 namespace {
+
+bool is_sound(const std::optional<Estimate>& one) { return one && one->value && !one->conditions.invalid; }
+
+bool is_ours(const Estimate& one) { return one.origin == Origin::measured && one.tool.empty(); }
+
+/// Why the line fails the gate; empty if it does not.
+std::string fault_of(const ComparisonLine& line, std::size_t operand, const std::string& first_name) {
+  const auto& first = line.estimates[0];
+  const auto& own = line.estimates[operand];
+  const auto& found = line.contrasts[operand];
+  if (!own) return "";
+  if (own->failed() && !(first && first->failed())) return own->problem;
+  if (!is_sound(first) || !found) return "";
+  if (!is_sound(own)) return own->value ? found->reason : own->problem;
+  if (found->verdict == Verdict::worse) {
+    return fmt::format("is worse{}, at {:.3g} times that of {}", own->part.empty() ? "" : " on " + own->part, *found->ratio, first_name);
+  }
+  const bool is_unlike = found->verdict == Verdict::not_comparable && !found->counts;
+  return is_unlike && is_ours(*first) && is_ours(*own) ? "is not comparable: " + found->reason : "";
+}
 
 void judge(const Comparison& comparison, std::size_t operand, Gate& outcome) {
   const std::string& name = comparison.names[operand];
   std::vector<std::string> unjudged;
   int judged = 0;
   for (const ComparisonLine& line : comparison.lines) {
-    const auto& first = line.estimates[0];
-    const auto& own = line.estimates[operand];
     const auto& found = line.contrasts[operand];
-    const bool newly_failed = own && own->failed() && !(first && first->failed());
-    const auto is_sound = [](const Estimate& one) { return one.value && !one.conditions.invalid; };
-    const bool lost = own && !is_sound(*own) && first && is_sound(*first);
-    if (newly_failed || lost) {
-      outcome.failures.push_back(
-          fmt::format("{}: {} {}", name, line.key, own->value ? found->reason : own->problem));
-    } else if (found && found->verdict != Verdict::not_comparable) {
-      ++judged;
-      if (found->verdict != Verdict::worse) continue;
-      outcome.failures.push_back(fmt::format("{}: {} is worse, at {:.3g} times that of {}", name,
-                                             line.key, *found->ratio, comparison.names[0]));
-    } else if (first && first->value && !line.key.starts_with(either_prefix)) {
+    const bool has_verdict = found && found->counts && found->verdict != Verdict::not_comparable;
+    if (has_verdict) ++judged;
+    if (const std::string fault = fault_of(line, operand, comparison.names[0]); !fault.empty()) {
+      outcome.failures.push_back(fmt::format("{}: {} {}", name, line.key, fault));
+    } else if (found && found->counts && !found->reason.empty()) {
+      outcome.inconclusive.push_back(fmt::format("{}: {} is at {:.3g} times that of {}; {}", name, line.key, *found->ratio, comparison.names[0], found->reason));
+    } else if (!has_verdict && is_sound(line.estimates[0]) && !line.key.starts_with(either_prefix)) {
       unjudged.push_back(line.key);
     }
   }
@@ -42,6 +56,31 @@ void judge(const Comparison& comparison, std::size_t operand, Gate& outcome) {
   }
 }
 
+void miss_hardware(const std::string& name, const Facts& before, const Facts& now, Gate& outcome) {
+  const Inventory full(before);
+  const Inventory own(now);
+  if (own.cpu != full.cpu || (own.gpus > 0 && own.gpu != full.gpu)) return;
+  for (const std::string& lack : shortfalls(own, full, "in the first")) outcome.failures.push_back(name + ": " + lack);
+}
+
+/// Folders go host by host.
+void miss_hardware(const Operand& first, const Operand& other, Gate& outcome) {
+  if (first.hosts.empty() || other.hosts.empty()) {
+    miss_hardware(other.name, facts_of(first), facts_of(other), outcome);
+    return;
+  }
+  Names gone;
+  for (const auto& [host, facts] : first.hosts) {
+    if (other.hosts.contains(host)) {
+      miss_hardware(other.name + ", " + host, facts, other.hosts.at(host), outcome);
+    } else {
+      gone.push_back(host);
+    }
+  }
+  if (!gone.empty() && gone.size() < first.hosts.size())
+    outcome.failures.push_back(fmt::format("{}: it has no file of {}", other.name, some_of(gone, 8)));
+}
+
 }  // namespace
 
 Gate gate(const std::vector<Operand>& operands, const Comparison& comparison) {
@@ -49,7 +88,8 @@ Gate gate(const std::vector<Operand>& operands, const Comparison& comparison) {
   for (std::size_t i = 1; i < operands.size(); ++i) {
     const std::vector<std::string>& losses = operands[i].losses;
     outcome.failures.insert(outcome.failures.end(), losses.begin(), losses.end());
-    judge(comparison, i, outcome);
+    miss_hardware(operands[0], operands[i], outcome);
+judge(comparison, i, outcome);
   }
   return outcome;
 }

@@ -3,14 +3,23 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/compare/machines.hpp"
 #include "analysis/compare/setup.hpp"
-#include "results/doubts.hpp"
+#include "analysis/compare/headline_line.hpp"
+#include <nlohmann/json.hpp>
 
 namespace nodebench {
 namespace {
 
 using Lines = std::vector<ComparisonLine>;
+
+std::string remark_on(const Estimate& first, const Estimate& other) {
+  if (first.huge_pages && other.huge_pages && first.huge_pages != other.huge_pages)
+    return *first.huge_pages ? "small pages against huge ones" : "huge pages against small ones";
+  const auto ranks = [](const Estimate& one) { return one.name.value("ranks").value_or("1"); };
+  if (!first.conditions.grid.empty() && other.value && first.value && ranks(first) != ranks(other))
+    return fmt::format("ranks: {} against {}", ranks(other), ranks(first));
+  return other.value ? other.part : "";
+}
 
 void add_contrasts(ComparisonLine& line, double threshold) {
   line.contrasts.assign(line.estimates.size(), std::nullopt);
@@ -18,103 +27,9 @@ void add_contrasts(ComparisonLine& line, double threshold) {
     if (!line.estimates[0] || !line.estimates[i]) continue;
     line.contrasts[i] =
         contrast(*line.estimates[0], *line.estimates[i], line.metric.higher_is_better, threshold);
-    const auto first = line.estimates[0]->huge_pages;
-    Estimate& other = *line.estimates[i];
-    if (!first || !other.huge_pages || first == other.huge_pages) continue;
-    line.contrasts[i]->remark =
-        *first ? "small pages against huge ones" : "huge pages against small ones";
+    
+    line.contrasts[i]->remark = remark_on(*line.estimates[0], *line.estimates[i]);
   }
-}
-
-Estimate estimate_of(const Published& figure, const HeadlineKind& kind) {
-  const double value = in_counter_units(figure) / kind.metric.divisor;
-  return {.value = value,
-          .conditions = {.distance = kind.reach == Reach::ranks ? std::optional(figure.distance)
-                                                                : std::nullopt},
-          .samples = samples_of({value}),
-          .origin = figure.origin,
-          // The reference machines give MPI figures as headlines only from within one host.
-          .scope = kind.reach == Reach::ranks ? "node" : figure.scope,
-          .tool = figure.tool,
-          .publication = figure.source,
-          .note = figure.note};
-}
-
-std::optional<Estimate> estimate_of(const Operand& operand, const CaseIndex& index,
-                                    const HeadlineKind& kind) {
-  const auto published = std::ranges::find(operand.published, kind.key, &Published::key);
-  if (published != operand.published.end()) return estimate_of(*published, kind);
-  const auto& [valid, invalid] = operand.headlines;
-  if (const auto own = std::ranges::find(valid, kind.key, &Headline::key); own != valid.end()) {
-    Estimate estimate = index.estimate(own->source, kind.metric);
-    estimate.conditions.share.clear();  // the key tells it
-    return estimate;
-  }
-  const auto own = std::ranges::find(invalid, kind.key, &Headline::key);
-  if (own == invalid.end()) return {};
-  return Estimate{.absence = "invalid",
-                  .problem = format_invalid(*own->source.invalid),
-                  .name = own->source.name};
-}
-
-/// Says so if the operand has this headline, but for another share of its node.
-std::optional<Estimate> other_share(const Operand& operand, const HeadlineKind& kind) {
-  for (const Headline& own : operand.headlines.valid) {
-    if (own.kind.whole_key != kind.whole_key || kind.key.ends_with(limit_suffix)) continue;
-    const std::string share = own.kind.share.empty() ? "the whole" : own.kind.share;
-    return Estimate{
-        .absence = "other part", .problem = "was measured on " + share, .name = own.source.name};
-  }
-  return {};
-}
-
-/// The best of a sweep compares wherever all swept each one's best grid. A figure out of cache is
-/// taken at one's grid that is so for all, if there is any.
-void align_grids(const HeadlineKind& kind, const std::vector<CaseIndex>& indices,
-                 ComparisonLine& line) {
-  std::map<std::size_t, Estimate*> swept;
-  for (std::size_t i = 0; i < indices.size(); ++i) {
-    if (line.estimates[i] && !line.estimates[i]->conditions.grid.empty())
-      swept[i] = &*line.estimates[i];
-  }
-  const auto is_as_first = [&](const auto& one) {
-    return one.second->conditions.grid == swept.begin()->second->conditions.grid;
-  };
-  if (std::ranges::all_of(swept, is_as_first)) return;
-  const auto all_ran = [&](const auto& one) {
-    return std::ranges::all_of(swept, [&](const auto& other) {
-      const Figure* figure = indices[other.first].find(one.second->name);
-      return figure && !figure->error && !figure->invalid &&
-             (!kind.narrow || is_out_of_cache(*figure));
-    });
-  };
-  if (!kind.narrow && std::ranges::all_of(swept, all_ran)) {
-    for (const auto& [i, estimate] : swept) estimate->conditions.grid.clear();
-  }
-  const auto common = std::ranges::find_if(swept, all_ran);
-  if (!kind.narrow || common == swept.end()) return;
-  const CaseName name = common->second->name;
-  for (const auto& [i, estimate] : swept) {
-    *estimate = indices[i].estimate(*indices[i].find(name), kind.metric);
-    estimate->conditions.share.clear();
-  }
-}
-
-void add_headline(const HeadlineKind& kind, const std::vector<Operand>& operands,
-                  const std::vector<CaseIndex>& indices, Lines& lines) {
-  ComparisonLine line{kind.key, kind.title, kind.metric, kind.reach};
-  std::optional<CaseName> source;
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    const auto& estimate = line.estimates.emplace_back(estimate_of(operands[i], indices[i], kind));
-    if (estimate && (!source || estimate->origin == Origin::measured)) source = estimate->name;
-  }
-  if (!source) return;
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (!line.estimates[i]) line.estimates[i] = indices[i].problem(*source);
-    if (!line.estimates[i]) line.estimates[i] = other_share(operands[i], kind);
-  }
-  align_grids(kind, indices, line);
-  lines.push_back(std::move(line));
 }
 
 /// A node of one socket measures no socket apart, and others' figures for a socket are its like.
@@ -128,6 +43,28 @@ void fill_sockets(const std::vector<Operand>& operands, Lines& lines) {
       if (line.estimates[i] || facts_of(operands[i])["machine.packages"] != "1") continue;
       line.estimates[i] = node->estimates[i];
     }
+  }
+}
+
+/// Whether the run set out to measure the headline that this case gives elsewhere.
+bool asked_for(const CaseName& source, const Operand& operand) {
+  const Json& ours = operand.context->at("nodebench");
+  const Manifest* suite = manifest_of(source, *operand.suites);
+  if (!suite) return false;
+  const bool on_gpu = runs_on_gpu(source);
+  const auto is_its = [&](const CaseName& name) { return name.suite() == suite->suite && (runs_on_gpu(name) == on_gpu || name.what() == "all"); };
+  const auto skips_it = [&](const auto& skip) { return is_its(skip.first) || skip.first.text() == suite->name; };
+  if (!ours.contains("preset")) return std::ranges::any_of(operand.skipped, [&](const auto& skip) { return is_its(skip.first) && skip.first.what() == "all"; });
+  return facts_of(operand).contains("all_suites") ||
+         std::ranges::any_of(operand.figures, is_its, &Figure::name) || std::ranges::any_of(operand.skipped, skips_it);
+}
+
+void mark_missing(const std::vector<Operand>& operands, ComparisonLine& line) {
+  const auto& first = line.estimates[0];
+  if (!first || !first->value || first->origin != Origin::measured || !first->tool.empty()) return;
+  for (std::size_t i = 1; i < operands.size(); ++i) {
+    if (!line.estimates[i] && asked_for(first->name, operands[i]))
+      line.estimates[i] = Estimate{.absence = "missing", .problem = "is missing", .name = first->name};
   }
 }
 
@@ -180,7 +117,7 @@ std::optional<ComparisonLine> either_line(const Either& either, const Lines& lin
   add_contrasts(line, threshold);
   for (std::size_t i = 1; i < line.contrasts.size(); ++i) {
     // Two that can be compared like with like are, on the lines above.
-    const auto compares = [&](const ComparisonLine& part) { return !!part.contrasts[i]; };
+    const auto compares = [&](const ComparisonLine& part) { return part.contrasts[i] && part.contrasts[i]->verdict != Verdict::missing; };
     if (std::ranges::any_of(parts, compares)) line.contrasts[i].reset();
   }
   return line;
@@ -214,19 +151,25 @@ Lines headline_lines(const std::vector<Operand>& operands, const std::vector<Cas
                      double threshold) {
   Lines lines;
   std::set<std::string> shares;
+std::set<std::string> usual;
   for (const Operand& operand : operands) {
     for (const auto* list : {&operand.headlines.valid, &operand.headlines.invalid}) {
       for (const Headline& headline : *list) shares.insert(headline.kind.share);
     }
   }
   for (HeadlineKind kind : with_shares(headline_kinds(*operands.front().suites), shares)) {
-    add_headline(kind, operands, indices, lines);
-    kind.key += limit_suffix;
-    kind.title += ", limit";
-    add_headline(kind, operands, indices, lines);
+    for (ComparisonLine& line : lines_of(kind, operands, indices)) {
+  if (line.key == kind.key && !kind.is_occasional) usual.insert(kind.key);
+  lines.push_back(std::move(line));
+}
+kind.key += limit_suffix; kind.title += ", limit";
+std::ranges::move(lines_of(kind, operands, indices), std::back_inserter(lines));
   }
   fill_sockets(operands, lines);
-  for (ComparisonLine& line : lines) add_contrasts(line, threshold);
+for (ComparisonLine& line : lines) {
+  if (usual.contains(line.key)) mark_missing(operands, line);
+  add_contrasts(line, threshold);
+}
   for (const Either& either : eithers) {
     if (auto line = either_line(either, lines, threshold)) lines.push_back(std::move(*line));
   }

@@ -199,7 +199,9 @@ Facts facts_of(const Json& ours) {
   add("partial", text_of(at(ours, "partial")));
   add("label", text_of(at(ours, "label")));
  add("machine.gpus", count_text(at(ours, "machine.gpus")));
- add("launch.tasks", text_of(at(ours, "launch.tasks")));
+ add("launch.task", text_of(at(ours, "launch.task")));
+if (ours.contains("rounds") && text_of(at(ours, "command")).find(" --suites") == std::string::npos) add("all_suites", "yes");
+add("launch.tasks", text_of(at(ours, "launch.tasks")));
   add("machine.memory_bytes", fmt::format("{:.0f}", total_bytes(at(ours, "machine.numa_nodes"))));
 add("machine.cpus", text_of(at(ours, "machine.cpus")));
   const Json& load = at(ours, "system.load_average");

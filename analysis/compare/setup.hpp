@@ -9,10 +9,6 @@
 
 namespace nodebench {
 
-/// What an operand records of its set-up, as text: under the keys of SetupDifference, each
-/// variable under "environment.NAME" and each warning under "warning.CODE".
-using Facts = std::map<std::string, std::string, std::less<>>;
-
 Facts facts_of(const Operand& operand);
 /// `ours` is context.nodebench.
 Facts facts_of(const Json& ours);

@@ -3,103 +3,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
-#include <limits>
 #include <set>
 
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "results/doubts.hpp"
+#include "analysis/fleet/groups.hpp"
+#include "analysis/fleet/network.hpp"
 
 namespace nodebench::fleet {
 namespace {
 
-std::string fact(const Node& node, std::string_view key) {
-  const auto found = node.facts.find(key);
-  return found == node.facts.end() ? "" : found->second;
-}
-
-/// SMT, NUMA nodes and memory are left to the set-up, so that a node with a wrong BIOS setting or a
-/// lost DIMM is judged beside its neighbours.
-std::string hardware_of(const Node& node) {
-  std::string text = fact(node, "machine.cpu_model");
-  const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
-  for (const auto& [key, noun] :
-       {std::pair{"machine.packages", "socket"}, {"machine.cores", "core"}}) {
-    const std::string count = fact(node, key);
-    if (!count.empty()) add(fmt::format("{} {}{}", count, noun, count == "1" ? "" : "s"));
-  }
-  const std::string caches = fact(node, "machine.caches");
-  if (const std::size_t last = caches.rfind('L'); last != std::string::npos)
-    add(caches.substr(last));
-  if (const std::string gpu = fact(node, "gpu.name"); !gpu.empty()) {
-    add(fmt::format("{} x {}", fact(node, "gpu.count"), gpu));
-  }
-  return text.empty() ? "hardware not recorded" : text;
-}
-
-void add_distributions(Group& group, const std::vector<HeadlineKind>& kinds, double threshold) {
-  for (const HeadlineKind& kind : kinds) {
-    std::vector<double> values;
-    std::vector<std::string> missing;
-    for (const Node& node : group.nodes) {
-      const auto found = node.headlines.find(kind.key);
-      if (found != node.headlines.end()) values.push_back(found->second.value);
-      if (found == node.headlines.end() && !node.invalid.contains(kind.key))
-        missing.push_back(node.host);
-    }
-    if (values.empty()) continue;
-    group.distributions.push_back(distribution_of(kind, values, threshold));
-    if (missing.size() < values.size()) group.distributions.back().missing = std::move(missing);
-  }
-}
-
-void add_standouts(Group& group) {
-  UsualSetup usual;
-  for (const Node& node : group.nodes) usual.add(node.facts);
-  double least_distance = std::numeric_limits<double>::infinity();
-  for (std::size_t n = 0; n < group.nodes.size(); ++n) {
-    const Node& node = group.nodes[n];
-    Standout standout{n};
-    double distance = 0;
-    for (std::size_t d = 0; d < group.distributions.size(); ++d) {
-      const Distribution& all = group.distributions[d];
-      const auto found = node.headlines.find(all.kind.key);
-      distance += found == node.headlines.end() ? 1 : std::abs(all.gain(found->second.value));
-      if (found == node.headlines.end()) continue;
-      const double value = found->second.value;
-      if (all.lags(value) || all.leads(value))
-        standout.deviations.push_back({d, value, all.gain(value)});
-    }
-    if (!standout.deviations.empty() || !node.failures.empty()) {
-      std::ranges::stable_sort(standout.deviations, {}, &Deviation::gain);
-      standout.differences = usual.differences(node.facts);
-      group.standouts.push_back(std::move(standout));
-    } else if (group.is_judged() && distance < least_distance) {
-      least_distance = distance;
-      group.typical_file = node.file;
-    }
-  }
-  std::ranges::stable_sort(group.standouts, {}, [&](const Standout& standout) {
-    const bool failed = !group.nodes[standout.node].failures.empty();
-    return failed ? -std::numeric_limits<double>::infinity() : standout.deviations[0].gain;
-  });
-}
-
 /// Reading every file whole would take long, so only an accused node is held against its rows.
-void judge(Group& group, double threshold, const Loader& loader) {
+void judge_nodes(Group& group, double threshold, const Loader& loader) {
   for (int pass = 0; pass < 2; ++pass) {
-    for (const Standout& standout : std::exchange(group.standouts, {})) {
+    for (const Standout& standout : group.standouts) {
       try {
         group.nodes[standout.node] = checked(group.nodes[standout.node], loader);
       } catch (const UnreadableFile&) {
         continue;  // its stored headlines are all that can be known
       }
     }
-    group.distributions.clear();
-    add_distributions(group, kinds_among(group.nodes, headline_kinds(*loader.suites)), threshold);
-    add_standouts(group);
+    judge(group, kinds_among(group.nodes, headline_kinds(*loader.suites)), threshold);
     if (group.standouts.empty()) return;
   }
 }
@@ -108,12 +34,12 @@ void judge(Group& group, double threshold, const Loader& loader) {
 class Attendance {
  public:
   void add(const Node& node) {
-    const std::string job = fact(node, "environment.SLURM_JOB_ID");
-    const std::string step = fact(node, "environment.SLURM_STEP_ID");
+    const std::string job = fact(node.facts, "environment.SLURM_JOB_ID");
+    const std::string step = fact(node.facts, "environment.SLURM_STEP_ID");
     // The ranks of an MPI suite write one file together; only `nodebench run` has rounds.
-    if (job.empty() || step.empty() || fact(node, "rounds").empty()) return;
+    if (job.empty() || step.empty() || fact(node.facts, "rounds").empty()) return;
     Step& known = steps_[job + '.' + step];
-    known.tasks = std::strtol(fact(node, "launch.tasks").c_str(), nullptr, 10);
+    known.tasks = std::strtol(fact(node.facts, "launch.tasks").c_str(), nullptr, 10);
     ++known.files;
   }
 
@@ -167,8 +93,19 @@ LeftOut left_out(const Node& node) {
   if (!node.partial) return {node.file, "empty", "it has no headline figure", node.host};
   const bool failed = !node.failures.empty();
   return {node.file, "partial",
-          "its run was stopped before its end" + (failed ? "; " + some_of(node.failures, 1) : ""),
-          node.host, failed};
+          "its run was stopped before its end" + (failed ? "; " + some_of(node.failure_phrases(), 1) : ""), node.host, failed, node.time};
+}
+
+/// A host has one vote, its newest.
+void note_earlier_files(const std::vector<Node>& nodes, Fleet& fleet) {
+  std::map<std::string, std::int64_t> latest;
+  for (const Node& node : nodes) {
+    latest[node.host] = node.time;
+    fleet.earlier_files += node.earlier_files.size();
+  }
+  for (LeftOut& file : fleet.left_out) {
+    if (latest.contains(file.host) && latest[file.host] > file.time) file.failed = false;
+  }
 }
 
 std::vector<std::string> bad_hosts(const Fleet& fleet) {
@@ -186,33 +123,25 @@ std::vector<std::string> bad_hosts(const Fleet& fleet) {
 
 }  // namespace
 
-bool Group::is_bad(const Standout& standout) const {
-  return !nodes[standout.node].failures.empty() || standout.deviations[0].gain < 0;
-}
-
-bool Group::is_judged(const Node& node) const {
-  const auto lacks_its_like = [&](const Distribution& figure) {
-    return !figure.kind.share.empty() && figure.nodes < least_nodes &&
-           node.headlines.contains(figure.kind.key);
-  };
-  return is_judged() && node.invalid.empty() && std::ranges::none_of(distributions, lacks_its_like);
-}
-
-Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
-             const Loader& loader) {
+Fleet survey(const std::vector<std::filesystem::path>& files, double threshold, const Loader& loader, const Inventory& contracted) {
   Fleet fleet{.files = files.size()};
-  std::map<std::string, std::vector<Node>> by_hardware;
+  std::vector<Node> nodes;
+  std::vector<Node> linked;
   Attendance attendance;
   std::vector<std::string> refusals;
   for (const std::filesystem::path& file : files) {
     try {
       Node node = read_node(file, loader);
       attendance.add(node);
-      // A sweep that was cut short has a best figure, but not the one that the others have.
-      if (node.partial || (node.headlines.empty() && node.failures.empty())) {
+      std::ranges::move(node.linked_hosts, std::back_inserter(linked));
+      std::ranges::move(node.slow_links, std::back_inserter(fleet.notes));
+      if (!node.linked_hosts.empty()) {
+        for (const Reason& failure : node.failures) fleet.notes.push_back(fmt::format("In '{}', {}.", node.file, failure.message));
+      } else if (node.partial || (node.headlines.empty() && node.failures.empty())) {
+        // A sweep that was cut short has a best figure, but not the one that the others have.
         fleet.left_out.push_back(left_out(node));
       } else {
-        by_hardware[hardware_of(node)].push_back(std::move(node));
+        nodes.push_back(std::move(node));
       }
     } catch (const UnreadableFile& error) {
       fleet.left_out.push_back({file.string(), "unreadable", error.cause});
@@ -221,18 +150,22 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
   }
   if (refusals.size() == files.size()) throw UsageError(some_of(refusals, 1));
 
-  for (auto& [hardware, nodes] : by_hardware) {
-    Group& group = fleet.groups.emplace_back(Group{hardware, std::move(nodes)});
-    judge(group, threshold, loader);
+  nodes = latest_of_hosts(std::move(nodes), contracted);
+  note_earlier_files(nodes, fleet);
+  for (auto& [hardware, alike] : group_by_hardware(std::move(nodes), contracted))
+    judge_nodes(fleet.groups.emplace_back(Group{hardware, std::move(alike)}), threshold, loader);
+  std::ranges::stable_sort(fleet.groups, std::greater{}, [](const Group& group) { return group.nodes.size(); });
+  if (!linked.empty()) {
+    fleet.groups.push_back({.hardware = "their network links", .nodes = latest_of_hosts(std::move(linked)), .is_network = true});
+    judge(fleet.groups.back(), {network_headline()}, threshold);
   }
-  std::ranges::stable_sort(fleet.groups, std::greater{},
-                           [](const Group& group) { return group.nodes.size(); });
   std::set<std::string> shares;
   for (const Group& group : fleet.groups) {
     for (const Distribution& figure : group.distributions) shares.insert(figure.kind.share);
   }
   fleet.kinds = with_shares(headline_kinds(*loader.suites), shares);
-  fleet.notes = attendance.notes();
+  fleet.kinds.push_back(network_headline());
+  std::ranges::move(attendance.notes(), std::back_inserter(fleet.notes));
   for (const Group& group : fleet.groups) {
     note_parts(group, fleet.notes);
     note_invalid(group, fleet.notes);

@@ -6,15 +6,15 @@
 
 #include "analysis/fleet/differences.hpp"
 #include "analysis/fleet/distribution.hpp"
-#include "analysis/fleet/node.hpp"
+#include "analysis/fleet/hosts.hpp"
 
 namespace nodebench::fleet {
 
 /// A figure of one node that lies outside its distribution.
 struct Deviation {
   std::size_t distribution = 0;  ///< a position in Group::distributions
-  double value = 0;
-  double gain = 0;
+  Part part{};
+ double gain = 0;
 };
 
 struct Standout {
@@ -29,12 +29,13 @@ struct Group {
   std::vector<Node> nodes{};
   std::vector<Distribution> distributions{};
   std::vector<Standout> standouts{};  ///< failed, then from the slowest to the fastest
-  std::string typical_file{};         ///< of the healthy node nearest to all medians; may be empty
+  bool is_network = false; ///< its nodes are the hosts of `mpi_bench --matrix`
+std::string typical_file{};         ///< of the healthy node nearest to all medians; may be empty
 
   bool is_judged() const { return std::ssize(nodes) >= least_nodes; }
-  /// False also if some of its figures are invalid, or of a share that too few others had.
+  /// False also if some of its figures are invalid, missing, or of a share that too few others had.
   bool is_judged(const Node& node) const;
-  /// It failed or lags, and does not merely lead.
+  /// It has a fault or lags, and does not merely lead.
   bool is_bad(const Standout& standout) const;
 };
 
@@ -45,11 +46,13 @@ struct LeftOut {
   std::string reason;
   std::string host{};
   bool failed = false;
+ std::int64_t time = 0;
 };
 
 /// All of its text is untrusted.
 struct Fleet {
   std::size_t files = 0;
+ std::size_t earlier_files = 0; ///< those of them whose host has a newer one
   std::vector<HeadlineKind> kinds{};
   std::vector<Group> groups{};  ///< the largest first
   std::vector<LeftOut> left_out{};
@@ -57,8 +60,11 @@ struct Fleet {
   std::vector<std::string> bad_hosts{};  ///< sorted, each once
 };
 
-/// Throws UsageError only if no file can be read at all.
-Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
-             const Loader& loader);
+/// Sets the distributions, the standouts and the typical file of a group that has its nodes.
+void judge(Group& group, const std::vector<HeadlineKind>& kinds, double threshold);
+
+/// `contracted` is the hardware that a contract demands. Throws UsageError only if no file can be
+/// read at all.
+Fleet survey(const std::vector<std::filesystem::path>& files, double threshold, const Loader& loader, const Inventory& contracted = {});
 
 }  // namespace nodebench::fleet

@@ -14,13 +14,15 @@
 #include "results/json_text.hpp"
 #include "results/read.hpp"
 #include "results/result_file.hpp"
+#include "analysis/fleet/network.hpp"
+#include <ctime>
 
 namespace nodebench::fleet {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t max_files = 50'000;
+
 constexpr std::size_t block_bytes = 16 * kib;
 constexpr std::size_t max_context_bytes = mib;
 
@@ -68,9 +70,9 @@ Json context_ahead_of_rows(const fs::path& path) {
 }
 
 Json context_from_rows(const fs::path& path, const Loader& loader) {
-  // A relative path could start with the @ of a reference machine.
-  const Operand whole = load_operand(path.string().starts_with('@') ? "." / path : path, loader);
+  const Operand whole = load_file(path, loader);
   Json context = *whole.context;
+ if (whole.rows.empty() && context["nodebench"].contains("headlines")) return context;
   store_headlines(whole.headlines, context["nodebench"]);
   Json& failed = context["nodebench"]["failed"] = Json::array();
   for (const Figure& figure : whole.figures) {
@@ -107,68 +109,81 @@ bool upgrade_headlines(Json& ours, const Manifests& suites) {
   return true;
 }
 
-Node node_of(const fs::path& path, Json context) {
-  const Operand operand{.context = std::make_shared<const Json>(std::move(context))};
-  const Json& ours = operand.context->at("nodebench");
-  Node node{.file = path.string(),
-            .partial = ours.at("partial"),
-            .is_unchecked = !ours.contains("invalid_headlines"),
-            .facts = facts_of(operand)};
-
-  const Json slurm_node = ours.value("/launch/slurm_node"_json_pointer, Json());
-  node.host = slurm_node.is_string() ? slurm_node : operand.context->at("host_name");
-  if (node.host.empty()) node.host = path.stem().string();
-
-  for (const Json& name : ours.value("failed", Json::array())) {
-    node.failures.push_back(name.get<std::string>() + " failed");
-  }
-  for (const Json& warning : ours.at("warnings")) {
-    if (warning.at("code") == "suite_failed") node.failures.push_back(warning.at("message"));
-  }
-  for (const Json& headline : ours.at("headlines")) {
-    const std::string key = headline.at("key");
-    const Reading reading{headline.at("value"),
-                          CaseName::parse(headline.at("case").get<std::string>()),
-                          headline.value("part", "")};
-    if (reading.value < 1e-12 || reading.value > 1e18) {
-      throw UnreadableFile(node.file,
-                           fmt::format("it is damaged: {:.100} is {}", key, reading.value));
-    }
-    node.headlines[key] = reading;
-  }
-  for (const Json& headline : ours.value("invalid_headlines", Json::array()))
-    node.invalid[headline.at("key")] = headline.at("code");
-  return node;
+/// Headlines that were stored by earlier rules hid every part but the best, or left it out.
+bool hides_parts(const Json& ours) {
+  return ours.value("headline_rules", 1) < headline_rules &&
+         (ours.value("/gpu/devices"_json_pointer, Json()).size() > 1 || ours.value("preset", "") == "full");
 }
 
-std::vector<fs::path> files_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    const std::string name = lower_case(entry.path().filename().string());
-    // A name such as x.json.gz is taken too, to be listed with the reason it cannot be read.
-    const bool named = name.ends_with(".json") || name.ends_with(".json.gz");
-    std::error_code reported_on_reading;
-    if (named && !name.starts_with('.') && !entry.is_other(reported_on_reading)) {
-      files.push_back(entry.path());
-    }
-    if (files.size() > max_files) break;
+std::int64_t time_of(const Json& context) {
+  std::tm parts{};
+  const std::string date = context.value("date", "");
+  const char* zone = strptime(date.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
+  if (!zone) return 0;
+  strptime(zone, "%z", &parts);
+  const long offset = parts.tm_gmtoff;
+  return timegm(&parts) - offset;
+}
+
+Reading reading_of(const Json& headline, const std::string& file) {
+  const auto part_of = [&](const Json& json, bool named) {
+    const Part part{.name = named ? json.at("part") : "", .title = json.value("title", ""), .kind = json.value("kind", ""),
+                    .source = CaseName::parse(json.at("case").get<std::string>()), .value = json.at("value")};
+    if (part.value >= 1e-12 && part.value <= 1e18) return part;
+    throw UnreadableFile(file, fmt::format("it is damaged: {:.100} is {}", headline.at("key").get<std::string>(), part.value));
+  };
+  const Part whole = part_of(headline, false);
+  // The median of n rounds errs by about their range over n.
+  Reading reading{.value = whole.value, .share = headline.value("part", ""), .noise = headline.value("spread", 0.0) / std::max(2.0, headline.value("samples", 0.0))};
+  for (const Json& lost : headline.value("lost_parts", Json::array())) reading.lost_parts.push_back(lost.at("part"));
+  const Json parts = headline.value("parts", Json::array());
+  if (parts.size() + reading.lost_parts.size() > 1) {
+    for (const Json& part : parts) reading.parts.push_back(part_of(part, true));
   }
-  if (error || files.empty()) {
-    throw UnreadableFile(folder, error ? error.message() : "it has no *.json file");
+  if (reading.parts.empty()) reading.parts = {whole};
+ mark_laggards(reading.parts, headline.value("better", "higher") == "higher");
+  return reading;
+}
+
+/// That whose cases or whose process the text starts with.
+std::string suite_named_in(const std::string& text, const Manifests& suites) {
+  const auto found = std::ranges::find_if(suites, [&](const Manifest& suite) { return text.starts_with(suite.program); });
+  return found == suites.end() ? CaseName::parse(text).suite() : found->suite;
+}
+
+Node node_of(const fs::path& path, const Json& context, const Manifests& suites) {
+  const Json& ours = context.at("nodebench");
+  Node node{.file = path.string(),
+            .host = host_of(context, path),
+            .time = time_of(context),
+            .partial = ours.at("partial"),
+            .is_unchecked = !ours.contains("invalid_headlines"),
+            .facts = facts_of(ours)};
+  for (const Json& name : ours.value("failed", Json::array()))
+    node.failures.push_back({suite_named_in(name, suites), name.get<std::string>() + " failed"});
+  for (const auto& [code, message] : warnings_of(ours)) {
+    if (code == "suite_failed") node.failures.push_back({suite_named_in(message, suites), message});
   }
-  std::ranges::sort(files);
-  return files;
+  for (const Json& headline : ours.at("headlines")) node.headlines[headline.at("key")] = reading_of(headline, node.file);
+  for (const Json& headline : ours.value("invalid_headlines", Json::array()))
+    node.invalid[headline.at("key")] = headline.at("code");
+  read_matrix(ours, node);
+  return node;
 }
 
 }  // namespace
 
+Names Node::failure_phrases() const {
+  Names phrases(failures.size());
+  std::ranges::transform(failures, phrases.begin(), &Reason::message);
+  return phrases;
+}
+
 Node read_node(const fs::path& path, const Loader& loader) {
   try {
     Json context = context_ahead_of_rows(path);
-    const bool suffices =
-        !context.is_null() && upgrade_headlines(context["nodebench"], *loader.suites);
-    return node_of(path, suffices ? std::move(context) : context_from_rows(path, loader));
+    const bool suffices = !context.is_null() && !hides_parts(context["nodebench"]) && upgrade_headlines(context["nodebench"], *loader.suites);
+return node_of(path, suffices ? std::move(context) : context_from_rows(path, loader), *loader.suites);
   } catch (const Json::exception& error) {
     throw UnreadableFile::damaged(path.string(), error);
   } catch (const fs::filesystem_error& error) {
@@ -178,27 +193,12 @@ Node read_node(const fs::path& path, const Loader& loader) {
 
 Node checked(Node node, const Loader& loader) {
   if (!std::exchange(node.is_unchecked, false)) return node;
-  Node derived = node_of(node.file, context_from_rows(node.file, loader));
+  Node derived = node_of(node.file, context_from_rows(node.file, loader), *loader.suites);
   const auto is_share = [](const auto& entry) { return !entry.second.share.empty(); };
-  return derived.invalid.empty() && std::ranges::none_of(derived.headlines, is_share) ? node
-                                                                                      : derived;
-}
-
-std::vector<fs::path> list_files(const std::vector<std::string>& arguments) {
-  std::vector<fs::path> files;
-  std::set<std::string> seen;
-  for (const std::string& argument : arguments) {
-    std::error_code error;
-    const bool is_folder = fs::is_directory(argument, error);
-    if (error && !fs::is_symlink(argument)) throw UnreadableFile(argument, error.message());
-    for (const fs::path& file : is_folder ? files_in(argument) : std::vector<fs::path>{argument}) {
-      if (seen.insert(fs::absolute(file).lexically_normal()).second) files.push_back(file);
-    }
-    if (files.size() > max_files) {
-      throw UsageError(fmt::format("a fleet is limited to {} files; split it", max_files));
-    }
-  }
-  return files;
+  if (derived.invalid.empty() && std::ranges::none_of(derived.headlines, is_share)) return node;
+node.headlines = std::move(derived.headlines);
+node.invalid = std::move(derived.invalid);
+return node;
 }
 
 std::vector<HeadlineKind> kinds_among(std::span<const Node> nodes,

@@ -10,22 +10,37 @@
 
 namespace nodebench::fleet {
 
+/// A headline as a file stores it.
 struct Reading {
   double value = 0;  ///< above zero, in the headline's unit
-  CaseName source;
+  /// At least one. A lone one has no name, so that it stands beside those of any other node.
+  std::vector<Part> parts{};
+  Names lost_parts{};
   std::string share{};  ///< as in HeadlineKind
+  double noise = 0;     ///< the relative error of the value that its own rounds suggest
 };
 
-/// What is kept of one result file. All of its text is untrusted.
+/// What is kept of one result file, or of the latest ones of a host. All of its text is untrusted.
 struct Node {
   std::string file;
   std::string host{};  ///< as Slurm names it, if the file tells
+  std::int64_t time = 0;  ///< of the run, in seconds since 1970; 0 if the file does not tell
   bool partial = false;
   bool is_unchecked = false;  ///< its headlines were stored before those heeded their rows' doubts
-  std::vector<std::string> failures{};           ///< failed cases and crashed suites, as phrases
+  std::vector<Reason> failures{};  ///< failed cases and crashed suites: the suite, and a phrase
+  Names shortfalls{};              ///< the hardware that it has lost, as phrases
+  Names laggards{};                ///< what is slow whatever the other nodes measured, as phrases
   std::map<std::string, Reading> headlines{};    ///< by key
   std::map<std::string, std::string> invalid{};  ///< the code that disowns each other headline
   Facts facts{};
+  std::vector<std::string> earlier_files{};  ///< of the same host, the newest first
+
+  // Only a result of `mpi_bench --matrix` has these.
+  std::vector<Node> linked_hosts{};
+  Names slow_links{};
+
+  bool has_fault() const { return !failures.empty() || !shortfalls.empty() || !laggards.empty(); }
+  Names failure_phrases() const;
 };
 
 /// Of a file of `nodebench run` only the context and the last bytes are read; any other is read
@@ -34,10 +49,6 @@ Node read_node(const std::filesystem::path& path, const Loader& loader);
 
 /// The same node, after an unchecked one has been held against its rows.
 Node checked(Node node, const Loader& loader);
-
-/// The files themselves, and the `*.json` in each folder; each once, and in order. Throws
-/// UsageError for a path that does not exist and a folder without such files.
-std::vector<std::filesystem::path> list_files(const std::vector<std::string>& arguments);
 
 /// `kinds`, and their like for each share of a node that any of the nodes measured.
 std::vector<HeadlineKind> kinds_among(std::span<const Node> nodes,

@@ -1,4 +1,5 @@
 nodebench_library(nodebench_report
+  acceptance.cpp
   cache_marks.cpp case_plot.cpp chart.cpp comparison_tables.cpp fleet_view.cpp frame.cpp
   host_matrix.cpp html.cpp input.cpp machine_tables.cpp report.cpp roofline_plot.cpp
   strong_scaling.cpp)

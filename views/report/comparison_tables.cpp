@@ -31,12 +31,13 @@ Cell value_cell(const Estimate& estimate, const Point* point) {
     cell.small += fmt::format("{}±{:.1f}%", cell.small.empty() ? "" : ", ",
                               50 * (time.high - time.low) / time.median);
   }
+ if (!estimate.part.empty()) cell.small += (cell.small.empty() ? "" : ", ") + estimate.part;
   return cell;
 }
 
 Cell contrast_cell(const Contrast& contrast) {
   const bool differs = contrast.verdict == Verdict::better || contrast.verdict == Verdict::worse;
-  Cell cell{to_string(contrast.verdict), differs ? to_string(contrast.verdict) : "faint",
+  Cell cell{verdict_text(contrast), differs ? to_string(contrast.verdict) : "faint",
             contrast.reason};
   if (contrast.ratio) cell.text = fmt::format("{}× {}", format_number(*contrast.ratio), cell.text);
   if (const auto& interval = contrast.interval) {
@@ -72,7 +73,7 @@ Html comparison_table(const Input& input, bool of_headlines) {
     alignment += i > 0 ? "rl" : "r";
   }
   for (const ComparisonLine& line : comparison.lines) {
-    if (line.is_headline != of_headlines) continue;
+    if (line.is_headline != of_headlines || repeats_nearest(line, comparison)) continue;
     rows.push_back(comparison_row(line, cases));
   }
   return table({alignment, rows});
@@ -83,17 +84,15 @@ Html score_table(const Comparison& comparison) {
       {"Machine",
        "Score",
        {"Geometric mean of the ratios of", "", "(above 1 is better than the first)"}}};
-  for (std::size_t i = 0; i < comparison.scores.size(); ++i) {
-    const auto& score = comparison.scores[i];
-    if (!score) continue;
-    constexpr std::size_t most = 40;  // other people's files are scored by their cases
-    rows.push_back({{comparison.names[i]},
-                    format_number(score->value),
-                    {"", "",
-                     score->keys.size() > most ? fmt::format("{} cases", score->keys.size())
-                                               : fmt::format("{}", fmt::join(score->keys, ", "))}});
-  }
-  return table({"lrl", rows});
+  Html tables;
+for (const auto& [keys, scores] : comparison.boards) {
+  constexpr std::size_t most = 40;  // other people's files are scored by their cases
+  const std::string list = keys.size() > most ? fmt::format("{} cases", keys.size()) : fmt::format("{}", fmt::join(keys, ", "));
+  rows.resize(1);
+  for (const auto& [i, score] : scores) rows.push_back({{comparison.names[i]}, format_number(score), {"", "", list}});
+  tables += table({"lrl", rows});
+}
+return tables;
 }
 
 Html source_table(const Comparison& comparison) {

@@ -67,12 +67,6 @@ Html standout_table(const fleet::Group& group) {
   return table({"llll", rows});
 }
 
-Html paragraphs(const std::vector<std::string>& lines) {
-  Html all;
-  for (const std::string& line : lines) all += element("p", text(line));
-  return all;
-}
-
 }  // namespace
 
 std::string format_fleet(const fleet::Fleet& all, const std::string& title) {

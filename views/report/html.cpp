@@ -42,6 +42,12 @@ Html element(std::string_view tag, const Html& content, const std::vector<Attrib
   return {fmt::format("<{0}{1}>{2}</{0}>", tag, list, content.markup)};
 }
 
+Html paragraphs(const std::vector<std::string>& lines) {
+  Html all;
+  for (const std::string& line : lines) all += element("p", text(line));
+  return all;
+}
+
 Html details(std::string_view summary, const Html& content) {
   return content.empty() ? Html{} : element("details", element("summary", text(summary)) + content);
 }

@@ -29,6 +29,8 @@ struct Attribute {
 Html element(std::string_view tag, const Html& content,
              const std::vector<Attribute>& attributes = {});
 
+Html paragraphs(const std::vector<std::string>& lines);
+
 /// Folded away under `summary`. Empty if `content` is.
 Html details(std::string_view summary, const Html& content);
 

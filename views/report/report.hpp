@@ -6,6 +6,7 @@
 
 #include "analysis/compare/operand.hpp"
 #include "analysis/fleet/fleet.hpp"
+#include "analysis/contract/judge.hpp"
 
 namespace nodebench::report {
 
@@ -18,6 +19,9 @@ std::string format_report(const std::vector<Operand>& machines, const std::strin
 
 /// One HTML page of the distributions over many nodes, and of the nodes that stand out.
 std::string format_fleet(const fleet::Fleet& all, const std::string& title);
+
+/// One HTML page of how the nodes meet a contract.
+std::string format_acceptance(const std::vector<contract::NodeVerdict>& nodes, const std::string& contract_text, const std::string& title);
 
 /// Whether this build's pages link their chart libraries instead of holding them.
 bool needs_internet();

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "results/metric.hpp"
+
+namespace nodebench::contract {
+
+struct Quantity {
+  double value = 0;  ///< in the unit of the metric
+  Metric metric;
+};
+
+/// "1.7 TB/s" or "130ns", in any letter case. Throws UsageError.
+Quantity parse_quantity(std::string_view text);
+
+/// The least that a node with this memory shows. GB are GiB here, as the makers of memory count.
+/// Throws UsageError.
+double parse_memory(std::string_view text);
+
+}  // namespace nodebench::contract

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "analysis/fleet/node.hpp"
+
+namespace nodebench::fleet {
+
+/// What the hosts of `mpi_bench --matrix` are judged by.
+HeadlineKind network_headline();
+
+/// Sets `linked_hosts` and `slow_links` from context.nodebench, if that has a matrix.
+void read_matrix(const Json& ours, Node& file);
+
+}  // namespace nodebench::fleet

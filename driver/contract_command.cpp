@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <memory>
+
+#include "analysis/contract/draft.hpp"
+#include "analysis/files.hpp"
+#include "analysis/fleet/hosts.hpp"
+#include "common/output_file.hpp"
+#include "common/text.hpp"
+#include "driver/manifests.hpp"
+#include "driver/shared_flags.hpp"
+#include "driver/subcommands.hpp"
+#include "views/contract.hpp"
+
+namespace nodebench::driver {
+namespace {
+
+struct DraftOptions {
+  Names results;
+  double margin = 0.1;
+  std::string out;
+};
+
+std::vector<fleet::Node> fit_nodes(const Names& results) {
+  std::vector<fleet::Node> nodes;
+  for (const std::filesystem::path& file : list_files(results)) {
+    fleet::Node node = fleet::checked(fleet::read_node(file, the_loader()), the_loader());
+    if (!node.linked_hosts.empty()) continue;
+    if (const std::string fault = contract::unfitness(node); !fault.empty()) {
+      warn(fmt::format("'{}' {}, and is left out", node.file, fault));
+      continue;
+    }
+    nodes.push_back(std::move(node));
+  }
+  if (nodes.empty()) throw UsageError("no result can serve as a model; make one with `nodebench run`");
+  return fleet::latest_of_hosts(std::move(nodes));
+}
+
+std::string draft_text(Names results, double margin) {
+  const std::string less = fmt::format(", with a margin of {:g}%", 100 * margin);
+  if (std::ranges::any_of(results, is_machine_name)) {
+    if (results.size() > 1) throw UsageError("contract takes either results or one @machine");
+    const Machine machine = find_machine(results[0]);
+    if (machine.result.empty()) {
+      const contract::Contract found = contract::draft(machine, margin, manifests());
+      if (found.requirements.empty())
+        throw UsageError(fmt::format("{} has no measured figure for a headline, and no program reaches a data sheet's; draft from a run of your own", machine.name));
+      return contract::format_toml(found, "what others measured on " + machine.name + less);
+    }
+    results = {machine.result};
+  }
+  const std::vector<fleet::Node> nodes = fit_nodes(results);
+  return contract::format_toml(contract::draft(nodes, margin, manifests()), (nodes.size() > 1 ? "the median of " + counted(nodes.size(), "node") : nodes[0].host) + less);
+}
+
+int write_draft(const DraftOptions& options) {
+  if (options.out.empty() || options.out == "-") {
+    fmt::print("{}", draft_text(options.results, options.margin));
+    return 0;
+  }
+  const OutputFile file(options.out);
+  // Even an earlier draft may hold somebody's edits.
+  if (file.existed() && !file.is_stream()) throw UsageError(printable(fmt::format("'{}' exists; remove it, or choose another name", options.out)));
+  file.save(draft_text(options.results, options.margin));
+  return 0;
+}
+
+}  // namespace
+
+Subcommand contract_subcommand() {
+  const auto options = std::make_shared<DraftOptions>();
+  return {{"contract",
+           "Draft a contract from measured figures, for `nodebench check`.",
+           {{"results", "RESULT...", "Result files or folders, or one @machine", Flag::list, [options](const Names& results) { options->results = results; }},
+            value_flag("--margin", "PERCENT", "How much worse a figure may be (default 10%)", options->margin, parse_threshold),
+            value_flag("-o,--out", "FILE", "Write here instead of to stdout", options->out, parse_text)}},
+          [options] { return write_draft(*options); }};
+}
+
+}  // namespace nodebench::driver

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "analysis/fleet/node.hpp"
+
+namespace nodebench {
+
+/// How every such text starts.
+inline constexpr std::string_view prometheus_mark = "# HELP nodebench_";
+
+/// The nodes' headlines and their state, for node_exporter's textfile collector.
+std::string format_prometheus(const std::vector<fleet::Node>& nodes, const Manifests& suites);
+
+}  // namespace nodebench

@@ -14,7 +14,7 @@ struct Flag {
   static constexpr int list = -1;
 
   std::string name;        ///< "--size"; without dashes, a positional argument
-  std::string value_name;  ///< "SIZE"
+  std::string value_name;  ///< "SIZE"; in brackets for a positional one that may be left out
   std::string help;
   int values = 1;  ///< how many it takes; 0 for a switch, `list` for any number
   /// Throws UsageError. A switch gets no values, or {"false"} to turn it off.

@@ -12,8 +12,7 @@ namespace nodebench {
 std::function<bool(const std::string&)> matcher_of(const char* flag, const std::string& pattern,
                                                    bool any_case) {
   // The limits on both lengths keep std::regex within the stack.
-  if (pattern.size() > 4096)
-    throw UsageError(fmt::format("{} is above the limit of 4096 characters", flag));
+  if (pattern.size() > max_pattern_size) throw UsageError(fmt::format("{} is above the limit of {} characters", flag, max_pattern_size));
   auto syntax = any_case ? std::regex::ECMAScript | std::regex::icase : std::regex::ECMAScript;
 #ifdef __GLIBCXX__
   syntax |= std::regex_constants::__polynomial;  // no backtracking, which can take for ever

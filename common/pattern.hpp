@@ -5,6 +5,8 @@
 
 namespace nodebench {
 
+inline constexpr std::size_t max_pattern_size = 4096;
+
 /// Whether a text has a match for the regular expression that a user gave to `flag`. Throws
 /// UsageError if that is none, or is too long.
 std::function<bool(const std::string&)> matcher_of(const char* flag, const std::string& pattern,

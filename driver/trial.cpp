@@ -66,7 +66,8 @@ std::string filter_for(const std::vector<Attempted>& all) {
       if (std::ranges::count(patterns, pattern) == 0) patterns.push_back(pattern);
     }
   }
-  return fmt::format("^({})$", fmt::join(patterns, "|"));
+  const std::string filter = fmt::format("^({})$", fmt::join(patterns, "|"));
+ return filter.size() > max_pattern_size ? "." : filter;
 }
 
 /// A filter that matches nothing is bad usage, and only the plan tells it from any other.

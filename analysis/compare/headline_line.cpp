@@ -149,7 +149,9 @@ Estimate estimate_of(const Headline& headline, const Part& part, const CaseIndex
 std::optional<Estimate> loss_of(const Headline& own, const Headline* model, const Sides& sides, const CaseIndex& index) {
   for (const auto& [part, absence, problem] : own.lost) {
     const bool had_it = model != nullptr && std::ranges::count(model->parts, part.name, &Part::name) > 0;
-    if (absence == "failed" || had_it)
+    // Earlier releases measured one socket, and the stencil on one GPU.
+const bool had_no_case = absence == "missing" && !own.source.name.has(own.kind.parts[0]) && own.parts.size() == 1;
+if (absence == "failed" || (had_it && !had_no_case))
       return Estimate{.absence = absence, .problem = fmt::format("{} on {}", problem, part.title), .name = part.source, .part = part.title};
   }
   for (const auto& side : sides) {

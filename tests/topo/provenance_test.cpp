@@ -28,6 +28,29 @@ TEST_F(FakeRoot, WhatIsMissingIsNull) {
   EXPECT_EQ(available_memory(root.path()), 8000U * 1024);
 }
 
+TEST_F(FakeRoot, RecordsWhatAMaintenanceChangesAndNoSecret) {
+  root.write("proc/cpuinfo", "processor\t: 0\nmicrocode\t: 0xa1\nprocessor\t: 1\nmicrocode\t: 0xa1\n");
+  root.write("proc/cmdline", "root=nfs:server:/secret iommu=pt luks.key=x nosmt mem-encrypt=off -- idle=x\n");
+  root.write("etc/os-release", "NAME=\"Rocky\"\nPRETTY_NAME=\"Rocky Linux 9.4\"\n");
+  root.write("sys/class/dmi/id/bios_version", "2.1\n");
+  root.write("sys/devices/system/cpu/vulnerabilities/retbleed", "Mitigation: IBPB\n");
+  root.write("sys/class/infiniband/mlx5_0/ports/1/rate", "200 Gb/sec (4X HDR)\n");
+  root.write("sys/class/infiniband/mlx5_0/ports/1/state", "4: ACTIVE\n");
+  root.write("sys/class/infiniband/mlx5_0/device/numa_node", "3\n");
+  root.write("sys/class/net/eth0/speed", "-1\n");
+  root.write("sys/class/net/eth0/device/numa_node", "-1\n");
+  root.write("sys/class/net/docker0/speed", "10000\n");
+  const Json system = describe_system({0}, root.path());
+  EXPECT_EQ(system.at("microcode"), "0xa1");
+  EXPECT_EQ(system.at("bios_version"), "2.1");
+  EXPECT_EQ(system.at("distribution"), "Rocky Linux 9.4");
+  EXPECT_EQ(system.at("mitigations").at("retbleed"), "Mitigation: IBPB");
+  EXPECT_EQ(system.at("kernel_parameters"), Json({"iommu=pt", "nosmt", "mem-encrypt=off"}));
+  EXPECT_EQ(system.at("network_ports"), Json::parse(R"([
+      {"name": "mlx5_0:1", "gigabits_per_second": 200, "numa_node": 3},
+      {"name": "eth0", "gigabits_per_second": null, "numa_node": null}])"));
+}
+
 TEST_F(FakeRoot, ReadsTheSettingsOfTheCpusInUse) {
   root.write("sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "ondemand\n");
   root.write("sys/devices/system/cpu/cpu2/cpufreq/scaling_governor", "powersave\n");

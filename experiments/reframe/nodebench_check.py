@@ -26,7 +26,6 @@ class NodebenchContract(rfm.RunOnlyRegressionTest):
     def take_the_whole_node(self) -> None:
         """Add here what your scheduler needs to hand over all the GPUs."""
         self.num_cpus_per_task = self.current_partition.processor.num_cpus
-        self.job.launcher.use_cpus_per_task = True
         self.executable_opts = ["check", "--contract", shlex.quote(self.contract), "--format=json"]
 
     def verdict(self) -> dict[str, Any]:

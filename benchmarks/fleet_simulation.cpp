@@ -77,8 +77,10 @@ bool simulate(int nodes, double noise, int fleets) {
     found += 100.0 * simulation.survey(slow).first / slow / fleets;
   }
   const bool is_met = accused <= 1 && (found >= 95 || nodes < 8 || noise > 0.02);
-  fmt::print("{:3} nodes of {} parts, {:.0f}% noise: {:.2f}% of healthy nodes accused, {:.1f}% of slow ones found{}\n",
-             nodes, simulation.parts(), 100 * noise, accused, found, is_met ? "" : ": MISSED");
+  fmt::print(
+      "{:3} nodes of {} parts, {:.0f}% noise: {:.2f}% of healthy nodes accused, {:.1f}% of slow "
+      "ones found{}\n",
+      nodes, simulation.parts(), 100 * noise, accused, found, is_met ? "" : ": MISSED");
   return is_met;
 }
 
@@ -92,7 +94,8 @@ int main(int argc, char** argv) {
     for (const double noise : {0.02, 0.05}) {
       // Under 1,000 fleets, small ones are drawn more often, so that each line has as many nodes.
       for (const int nodes : {3, 8, 50, 500})
-        is_met &= nodebench::simulate(nodes, noise, std::max(fleets, std::min(1000, fleets * 500 / nodes)));
+        is_met &= nodebench::simulate(nodes, noise,
+                                      std::max(fleets, std::min(1000, fleets * 500 / nodes)));
     }
     return is_met ? 0 : 1;
   });

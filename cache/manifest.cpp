@@ -42,7 +42,7 @@ Manifest manifest() {
       {20, "memory.latency", "memory latency", core, latency, chase, largest_out_of_cache},
   };
   // clang-format on
- for (HeadlineKind& kind : headlines) kind.needs = chase;
+  for (HeadlineKind& kind : headlines) kind.needs = chase;
   return {.name = "cache_sweep",
           .suite = "cache",
           .headlines = std::move(headlines),

@@ -39,7 +39,8 @@ void add_flag(CLI::App& app, const Flag& flag) {
     return true;
   };
   CLI::Option* option = app.add_option(flag.name, CLI::callback_t(set), flag.help);
-  option->type_name(flag.value_name)->required(!flag.name.starts_with('-') && !flag.value_name.starts_with('['));
+  option->type_name(flag.value_name)
+      ->required(!flag.name.starts_with('-') && !flag.value_name.starts_with('['));
   if (flag.values == Flag::list) {
     option->expected(1, -1)->allow_extra_args();
   } else {

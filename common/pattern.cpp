@@ -12,7 +12,8 @@ namespace nodebench {
 std::function<bool(const std::string&)> matcher_of(const char* flag, const std::string& pattern,
                                                    bool any_case) {
   // The limits on both lengths keep std::regex within the stack.
-  if (pattern.size() > max_pattern_size) throw UsageError(fmt::format("{} is above the limit of {} characters", flag, max_pattern_size));
+  if (pattern.size() > max_pattern_size)
+    throw UsageError(fmt::format("{} is above the limit of {} characters", flag, max_pattern_size));
   auto syntax = any_case ? std::regex::ECMAScript | std::regex::icase : std::regex::ECMAScript;
 #ifdef __GLIBCXX__
   syntax |= std::regex_constants::__polynomial;  // no backtracking, which can take for ever

@@ -30,7 +30,8 @@ constexpr double default_margin = 0.1;
 /// context.nodebench before anything is measured. Only the suite for GPUs knows those.
 Json describe_before_measuring(const RunOptions& options, bool with_gpus) {
   Json node = describe_node(options);
-  if (!node.contains("system")) throw UsageError("hwloc describes another machine; unset HWLOC_XMLFILE and HWLOC_SYNTHETIC");
+  if (!node.contains("system"))
+    throw UsageError("hwloc describes another machine; unset HWLOC_XMLFILE and HWLOC_SYNTHETIC");
   node.update({{"version", version()}, {"skipped", Json::array()}, {"thread_cpus", Json::array()}});
   RunOptions of_gpus = options;
   of_gpus.suites = {manifest_of(CaseName("gpu"), manifests())->name};
@@ -82,8 +83,11 @@ void refuse_smaller_baseline(const fleet::Node& baseline, const Json& node) {
 /// That is how the check was started, and no fault of the node.
 void refuse_other_share(const NodeVerdict& verdict, const Facts& facts) {
   const auto other = std::ranges::find(verdict.findings, "other part", &Finding::absence);
-  if (other == verdict.findings.end() || std::ranges::any_of(verdict.findings, &Finding::is_fault)) return;
-  throw UsageError(printable(fmt::format("{} cannot be checked, since it {}: {}", other->name, other->found, part_of_node(facts).value_or("give the check the same CPUs and flags as the run"))));
+  if (other == verdict.findings.end() || std::ranges::any_of(verdict.findings, &Finding::is_fault))
+    return;
+  throw UsageError(printable(fmt::format(
+      "{} cannot be checked, since it {}: {}", other->name, other->found,
+      part_of_node(facts).value_or("give the check the same CPUs and flags as the run"))));
 }
 
 Names differences(const fleet::Node& baseline, const Facts& facts) {
@@ -105,37 +109,47 @@ void add_findings(Page& page, const NodeVerdict& verdict, const Trial& trial, bo
     const Requirement* one = finding.requirement;
     const char* fault = finding.value ? "SLOW" : "FAILED";
     const std::string word = finding.grade == Grade::passed ? "ok" : fault;
-    if (finding.grade != Grade::passed && !finding.value) problems.push_back(finding.name + ": " + finding.found);
+    if (finding.grade != Grade::passed && !finding.value)
+      problems.push_back(finding.name + ": " + finding.found);
     if (!one) {
-      if (!finding.is_fault) table.rows.push_back({finding.title, "", finding.demand, finding.absence.empty() ? finding.found : "", "", word, ""});
+      if (!finding.is_fault)
+        table.rows.push_back({finding.title, "", finding.demand,
+                              finding.absence.empty() ? finding.found : "", "", word, ""});
       continue;
     }
     Names values;
     for (const double value : trial.attempts_of(finding)) values.push_back(format_number(value));
-    table.rows.push_back({finding.title, one->baseline ? format_number(*one->baseline) : "", format_number(one->limit), fmt::format("{}", fmt::join(values, ", ")), one->kind.metric.unit, word, finding.part});
+    table.rows.push_back({finding.title, one->baseline ? format_number(*one->baseline) : "",
+                          format_number(one->limit), fmt::format("{}", fmt::join(values, ", ")),
+                          one->kind.metric.unit, word, finding.part});
   }
   page.add_table(table);
   page.add_list(problems);
 }
 
 /// Adds a finding for each requirement of the chosen suites, or a note if a baseline's cannot run.
-void measure(const Contract& terms, const fleet::Node* baseline, const Json& node, RunOptions options, Trial& trial, NodeVerdict& verdict, Names& notes) {
+void measure(const Contract& terms, const fleet::Node* baseline, const Json& node,
+             RunOptions options, Trial& trial, NodeVerdict& verdict, Names& notes) {
   std::map<Preset, std::vector<const Requirement*>> by_preset;
   for (const Requirement& one : terms.requirements)
     by_preset[baseline ? preset_of(*baseline) : preset_for(one, node, options)].push_back(&one);
   for (const auto& [preset, requirements] : by_preset) {
     options.preset = preset;
-    const auto is_needed = [&](const Manifest& suite) { return std::ranges::count(requirements, &suite, &Requirement::suite) > 0; };
+    const auto is_needed = [&](const Manifest& suite) {
+      return std::ranges::count(requirements, &suite, &Requirement::suite) > 0;
+    };
     for (const Invocation& invocation : plan_round(options, node, is_needed)) {
       std::vector<const Requirement*> own = requirements;
       std::erase_if(own, [&](const Requirement* one) { return one->suite != invocation.suite; });
       if (!invocation.skip) {
         std::ranges::move(trial.run(invocation, own), std::back_inserter(verdict.findings));
       } else if (baseline) {
-        notes.push_back(fmt::format("{} was not checked: {}", invocation.suite->name, invocation.skip->message));
+        notes.push_back(fmt::format("{} was not checked: {}", invocation.suite->name,
+                                    invocation.skip->message));
       } else {
         for (const Requirement* one : own)
-          verdict.findings.push_back({one->name, one->title, one->demand(), one, Grade::missing, "skipped: " + invocation.skip->message, "skipped"});
+          verdict.findings.push_back({one->name, one->title, one->demand(), one, Grade::missing,
+                                      "skipped: " + invocation.skip->message, "skipped"});
       }
     }
   }
@@ -143,8 +157,13 @@ void measure(const Contract& terms, const fleet::Node* baseline, const Json& nod
 
 int check_this_node(const CheckOptions& options, const Contract* typed, Baselines* baselines) {
   const auto is_of_gpus = [](const contract::NodeFact& one) { return one.key.starts_with("gpu."); };
-  const bool wants_gpus = options.run.suites.empty() || std::ranges::any_of(options.run.suites, [](const std::string& name) { return lower_case(name).starts_with("gpu"); });
-  const Json node = describe_before_measuring(options.run, typed ? std::ranges::any_of(typed->facts, is_of_gpus) : wants_gpus && baselines->any_has_gpus());
+  const bool wants_gpus = options.run.suites.empty() ||
+                          std::ranges::any_of(options.run.suites, [](const std::string& name) {
+                            return lower_case(name).starts_with("gpu");
+                          });
+  const Json node =
+      describe_before_measuring(options.run, typed ? std::ranges::any_of(typed->facts, is_of_gpus)
+                                                   : wants_gpus && baselines->any_has_gpus());
   const fleet::Node* baseline = typed ? nullptr : &baselines->like(facts_of(node));
   const Contract& terms = typed ? *typed : baselines->contract_for(facts_of(node));
   if (baseline) refuse_smaller_baseline(*baseline, node);
@@ -154,11 +173,15 @@ int check_this_node(const CheckOptions& options, const Contract* typed, Baseline
   Names notes;
   measure(terms, baseline, node, options.run, trial, verdict, notes);
   if (verdict.findings.empty() && terms.facts.empty())
-    throw UsageError(notes.empty() ? fmt::format("the {} has no headline of these suites", baseline ? "baseline" : "contract") : notes[0]);
+    throw UsageError(notes.empty() ? fmt::format("the {} has no headline of these suites",
+                                                 baseline ? "baseline" : "contract")
+                                   : notes[0]);
   const std::vector<Finding> of_node = judge_node(terms, trial.facts());
   verdict.findings.insert(verdict.findings.begin(), of_node.begin(), of_node.end());
   if (trial.interruption() == 0) refuse_other_share(verdict, trial.facts());
-  if (trial.interruption() != 0) verdict.findings.push_back(contract::fault("check", "whole", Grade::missing, "it was stopped before its end"));
+  if (trial.interruption() != 0)
+    verdict.findings.push_back(
+        contract::fault("check", "whole", Grade::missing, "it was stopped before its end"));
 
   notes.insert(notes.end(), terms.notes.begin(), terms.notes.end());
   if (baseline && verdict.grade() != Grade::passed && trial.interruption() == 0)
@@ -171,7 +194,9 @@ int check_this_node(const CheckOptions& options, const Contract* typed, Baseline
     page.add_list(notes);
     // The tables of many tasks would be mixed up.
     if (current_task().count == 1) fmt::print("{}\n", page.text());
-    fmt::print("{}\n", trial.interruption() == 0 ? contract::format_line(verdict) : host_name() + " was STOPPED before the end of its check");
+    fmt::print("{}\n", trial.interruption() == 0
+                           ? contract::format_line(verdict)
+                           : host_name() + " was STOPPED before the end of its check");
   }
   std::fflush(stdout);
   if (trial.interruption() != 0) die_by(trial.interruption());
@@ -181,8 +206,10 @@ int check_this_node(const CheckOptions& options, const Contract* typed, Baseline
 }  // namespace
 
 int check(const CheckOptions& options) {
-  if (options.baseline.empty() == options.contract.empty()) throw UsageError("check takes either --contract FILE or --baseline FILE");
-  if (options.threshold && options.baseline.empty()) throw UsageError("--threshold needs --baseline; a contract has its own limits");
+  if (options.baseline.empty() == options.contract.empty())
+    throw UsageError("check takes either --contract FILE or --baseline FILE");
+  if (options.threshold && options.baseline.empty())
+    throw UsageError("--threshold needs --baseline; a contract has its own limits");
   std::optional<Contract> typed;
   std::optional<Baselines> baselines;
   if (options.baseline.empty()) {
@@ -190,12 +217,20 @@ int check(const CheckOptions& options) {
   } else {
     baselines.emplace(options.baseline, options.threshold.value_or(default_margin));
   }
-  if (options.results.empty()) return check_this_node(options, typed ? &*typed : nullptr, baselines ? &*baselines : nullptr);
+  if (options.results.empty())
+    return check_this_node(options, typed ? &*typed : nullptr, baselines ? &*baselines : nullptr);
 
-  if (!options.run.suites.empty() || !options.run.placement.empty()) throw UsageError("--suites and the placement flags are for measuring, and saved results were given");
-  const auto contract_for = [&](const Facts& facts) -> const Contract& { return typed ? *typed : baselines->contract_for(facts); };
-  const std::vector<NodeVerdict> nodes = contract::judge_files(contract_for, list_files(options.results), the_loader());
-  fmt::print("{}", options.format == Format::json ? contract::format_json(nodes, {}) : contract::format_text(nodes, {}, style_of(options.format)));
+  if (!options.run.suites.empty() || !options.run.placement.empty())
+    throw UsageError(
+        "--suites and the placement flags are for measuring, and saved results were given");
+  const auto contract_for = [&](const Facts& facts) -> const Contract& {
+    return typed ? *typed : baselines->contract_for(facts);
+  };
+  const std::vector<NodeVerdict> nodes =
+      contract::judge_files(contract_for, list_files(options.results), the_loader());
+  fmt::print("{}", options.format == Format::json
+                       ? contract::format_json(nodes, {})
+                       : contract::format_text(nodes, {}, style_of(options.format)));
   return contract::exit_status(nodes);
 }
 

@@ -9,9 +9,9 @@ namespace nodebench::driver {
 
 struct CheckOptions {
   std::string baseline{};
-std::string contract{};
-std::vector<std::string> results{}; ///< none: this node is measured
-Format format = Format::table;
+  std::string contract{};
+  std::vector<std::string> results{};  ///< none: this node is measured
+  Format format = Format::table;
   std::optional<double> threshold{};  ///< how much worse than the baseline a figure may be
   int attempts = 3;
   RunOptions run{};  ///< its suites and placement

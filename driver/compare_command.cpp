@@ -5,6 +5,8 @@
 #include <memory>
 
 #include "analysis/compare/gate.hpp"
+#include "analysis/compare/pool.hpp"
+#include "analysis/files.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "driver/manifests.hpp"
@@ -13,8 +15,6 @@
 #include "views/comparison.hpp"
 #include "views/explanation.hpp"
 #include "views/machines.hpp"
-#include "analysis/compare/pool.hpp"
-#include "analysis/files.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -32,8 +32,8 @@ Flags comparison_flags(ComparisonRequest& options, FormatNames formats) {
   for (const auto& [name, format] : formats) names += (names.empty() ? "" : "|") + name;
   // Not a list_flag, since a path may have commas and spaces.
   return {
-      {"files", "FILE", "Result files, folders of them, logs of other tools, or @machines", Flag::list,
-       [&options](const std::vector<std::string>& values) { options.files = values; }},
+      {"files", "FILE", "Result files, folders of them, logs of other tools, or @machines",
+       Flag::list, [&options](const std::vector<std::string>& values) { options.files = values; }},
       value_flag("--threshold", "PERCENT", "The least difference that counts (default 5%)",
                  options.compare.threshold, parse_threshold),
       value_flag("--format", names, "Of the output", options.format, one_of(std::move(formats)))};
@@ -41,15 +41,16 @@ Flags comparison_flags(ComparisonRequest& options, FormatNames formats) {
 
 std::vector<Operand> load(const ComparisonRequest& options) {
   Names arguments;
-for (const std::string& argument : options.files) {
-  // --by pools files by their tags, and not by their folders.
-  if (std::error_code absent; !options.by.empty() && std::filesystem::is_directory(argument, absent)) {
-    for (const auto& file : list_files({argument})) arguments.push_back(file);
-  } else {
-    arguments.push_back(argument);
+  for (const std::string& argument : options.files) {
+    // --by pools files by their tags, and not by their folders.
+    if (std::error_code absent;
+        !options.by.empty() && std::filesystem::is_directory(argument, absent)) {
+      for (const auto& file : list_files({argument})) arguments.push_back(file);
+    } else {
+      arguments.push_back(argument);
+    }
   }
-}
-std::vector<Operand> operands = load_operands(arguments, the_loader());
+  std::vector<Operand> operands = load_operands(arguments, the_loader());
   for (const Operand& operand : operands) {
     for (const std::string& loss : operand.losses) warn(loss);
     if (const auto part = part_of_node(facts_of(operand))) {
@@ -61,13 +62,14 @@ std::vector<Operand> operands = load_operands(arguments, the_loader());
 
 int run_compare(ComparisonRequest options) {
   std::vector<Operand> operands = load(options);
-if (operands.size() < 2) throw UsageError("compare takes two or more files, folders or @machines");
+  if (operands.size() < 2)
+    throw UsageError("compare takes two or more files, folders or @machines");
   if (!options.by.empty()) operands = group_by_tag(std::move(operands), options.by);
   if (operands.size() < 2) {
     throw UsageError(printable(fmt::format("--by: all the files have {}", operands[0].name)));
   }
   options.compare.with_skips = options.fail_on_regression;
-const Comparison comparison = compare(operands, options.compare);
+  const Comparison comparison = compare(operands, options.compare);
   if (options.format == Format::csv) {
     fmt::print("{}", format_comparison_csv(comparison));
   } else if (options.format == Format::json) {
@@ -82,8 +84,9 @@ const Comparison comparison = compare(operands, options.compare);
   for (const std::string& failure : outcome.failures) {
     say(fmt::format("nodebench: regression: {}\n", printable(failure)));
   }
-  for (const std::string& doubt : outcome.inconclusive) say(fmt::format("nodebench: inconclusive: {}\n", printable(doubt)));
-return outcome.status();
+  for (const std::string& doubt : outcome.inconclusive)
+    say(fmt::format("nodebench: inconclusive: {}\n", printable(doubt)));
+  return outcome.status();
 }
 
 int run_explain(const ComparisonRequest& options) {
@@ -112,7 +115,8 @@ Subcommand compare_subcommand() {
                            options->compare.filter, parse_text),
                 value_flag("--by", "TAG", "Pool the files by the value of this tag", options->by,
                            parse_text),
-                switch_flag("--fail-on-regression", "Exit 1 if any is worse than the first, and 3 if that is inconclusive",
+                switch_flag("--fail-on-regression",
+                            "Exit 1 if any is worse than the first, and 3 if that is inconclusive",
                             options->fail_on_regression)});
   return {{"compare", "Compare results and reference machines with the first.", flags},
           [options] { return run_compare(*options); }};

@@ -31,7 +31,8 @@ std::vector<fleet::Node> fit_nodes(const Names& results) {
     }
     nodes.push_back(std::move(node));
   }
-  if (nodes.empty()) throw UsageError("no result can serve as a model; make one with `nodebench run`");
+  if (nodes.empty())
+    throw UsageError("no result can serve as a model; make one with `nodebench run`");
   return fleet::latest_of_hosts(std::move(nodes));
 }
 
@@ -43,13 +44,18 @@ std::string draft_text(Names results, double margin) {
     if (machine.result.empty()) {
       const contract::Contract found = contract::draft(machine, margin, manifests());
       if (found.requirements.empty())
-        throw UsageError(fmt::format("{} has no measured figure for a headline, and no program reaches a data sheet's; draft from a run of your own", machine.name));
+        throw UsageError(
+            fmt::format("{} has no measured figure for a headline, and no program reaches a data "
+                        "sheet's; draft from a run of your own",
+                        machine.name));
       return contract::format_toml(found, "what others measured on " + machine.name + less);
     }
     results = {machine.result};
   }
   const std::vector<fleet::Node> nodes = fit_nodes(results);
-  return contract::format_toml(contract::draft(nodes, margin, manifests()), (nodes.size() > 1 ? "the median of " + counted(nodes.size(), "node") : nodes[0].host) + less);
+  return contract::format_toml(
+      contract::draft(nodes, margin, manifests()),
+      (nodes.size() > 1 ? "the median of " + counted(nodes.size(), "node") : nodes[0].host) + less);
 }
 
 int write_draft(const DraftOptions& options) {
@@ -59,7 +65,9 @@ int write_draft(const DraftOptions& options) {
   }
   const OutputFile file(options.out);
   // Even an earlier draft may hold somebody's edits.
-  if (file.existed() && !file.is_stream()) throw UsageError(printable(fmt::format("'{}' exists; remove it, or choose another name", options.out)));
+  if (file.existed() && !file.is_stream())
+    throw UsageError(
+        printable(fmt::format("'{}' exists; remove it, or choose another name", options.out)));
   file.save(draft_text(options.results, options.margin));
   return 0;
 }
@@ -70,9 +78,12 @@ Subcommand contract_subcommand() {
   const auto options = std::make_shared<DraftOptions>();
   return {{"contract",
            "Draft a contract from measured figures, for `nodebench check`.",
-           {{"results", "RESULT...", "Result files or folders, or one @machine", Flag::list, [options](const Names& results) { options->results = results; }},
-            value_flag("--margin", "PERCENT", "How much worse a figure may be (default 10%)", options->margin, parse_threshold),
-            value_flag("-o,--out", "FILE", "Write here instead of to stdout", options->out, parse_text)}},
+           {{"results", "RESULT...", "Result files or folders, or one @machine", Flag::list,
+             [options](const Names& results) { options->results = results; }},
+            value_flag("--margin", "PERCENT", "How much worse a figure may be (default 10%)",
+                       options->margin, parse_threshold),
+            value_flag("-o,--out", "FILE", "Write here instead of to stdout", options->out,
+                       parse_text)}},
           [options] { return write_draft(*options); }};
 }
 

@@ -4,14 +4,14 @@
 #include <cctype>
 #include <memory>
 
+#include "analysis/files.hpp"
 #include "common/error.hpp"
+#include "driver/contracts.hpp"
 #include "driver/manifests.hpp"
 #include "driver/shared_flags.hpp"
 #include "driver/subcommands.hpp"
 #include "views/fleet.hpp"
 #include "views/fleet_phrases.hpp"
-#include "analysis/files.hpp"
-#include "driver/contracts.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -21,7 +21,7 @@ struct FleetOptions {
   double threshold = fleet::default_threshold;
   std::optional<Format> format;
   bool exclude = false;
-std::string contract;
+  std::string contract;
 };
 
 /// The list goes into a command, where anything else could name other nodes, a file or a flag.
@@ -46,16 +46,18 @@ void print_exclusions(const fleet::Fleet& all) {
     warn(fleet::overview(all) + " Without --exclude, those that were not judged are listed.");
   }
   for (const fleet::Group& group : all.groups) {
- for (const std::string& gap : fleet::gaps(group)) warn(gap);
-}
-for (const std::string& note : all.notes) warn(note);
+    for (const std::string& gap : fleet::gaps(group)) warn(gap);
+  }
+  for (const std::string& note : all.notes) warn(note);
   fmt::print("{}\n", fmt::join(hosts, ","));
 }
 
 int run_fleet(const FleetOptions& options) {
   if (options.exclude && options.format) throw UsageError("--exclude has no --format");
-  const Inventory contracted = options.contract.empty() ? Inventory() : read_contract(options.contract).hardware();
-const fleet::Fleet all = fleet::survey(list_files(options.paths), options.threshold, the_loader(), contracted);
+  const Inventory contracted =
+      options.contract.empty() ? Inventory() : read_contract(options.contract).hardware();
+  const fleet::Fleet all =
+      fleet::survey(list_files(options.paths), options.threshold, the_loader(), contracted);
   if (options.exclude) {
     print_exclusions(all);
   } else if (options.format == Format::json) {
@@ -80,8 +82,10 @@ Subcommand fleet_subcommand() {
                         options->exclude),
             value_flag("--threshold", "PERCENT", "The least difference that counts (default 8%)",
                        options->threshold, parse_threshold),
-            value_flag("--contract", "FILE", "Its [node] says how many GPUs and how much memory a node must have", options->contract, parse_text),
-value_flag("--format", "table|markdown|csv|json", "Of the output", options->format,
+            value_flag("--contract", "FILE",
+                       "Its [node] says how many GPUs and how much memory a node must have",
+                       options->contract, parse_text),
+            value_flag("--format", "table|markdown|csv|json", "Of the output", options->format,
                        one_of(format_names()))}},
           [options] { return run_fleet(*options); }};
 }

@@ -3,6 +3,8 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "analysis/files.hpp"
+#include "analysis/fleet/hosts.hpp"
 #include "common/error.hpp"
 #include "common/output_file.hpp"
 #include "common/tag_flag.hpp"
@@ -14,8 +16,6 @@
 #include "results/read.hpp"
 #include "results/result_file.hpp"
 #include "views/export.hpp"
-#include "analysis/files.hpp"
-#include "analysis/fleet/hosts.hpp"
 #include "views/prometheus.hpp"
 
 namespace nodebench::driver {
@@ -133,7 +133,8 @@ struct ExportOptions {
 int export_files(const ExportOptions& options) {
   const Files& files = options.files;
   if (!options.prometheus)
-    return files.write("earlier export", "file,label,host,", [&] { return tidy_csv(files.inputs, the_loader()); });
+    return files.write("earlier export", "file,label,host,",
+                       [&] { return tidy_csv(files.inputs, the_loader()); });
   return files.write("earlier export", prometheus_mark, [&] {
     std::vector<fleet::Node> nodes;
     for (const fs::path& file : list_files({files.inputs.begin(), files.inputs.end()}))
@@ -163,8 +164,10 @@ Subcommand import_subcommand() {
 Subcommand export_subcommand() {
   const auto options = std::make_shared<ExportOptions>();
   Flags flags = options->files.flags("Result files, or anything that import reads");
-  flags.push_back(value_flag("--format", "csv|prometheus", "Default csv", options->prometheus, one_of<bool>({{"csv", false}, {"prometheus", true}})));
-  return {{"export", "Write tidy CSV for pandas or R, or the headlines for Prometheus.", std::move(flags)},
+  flags.push_back(value_flag("--format", "csv|prometheus", "Default csv", options->prometheus,
+                             one_of<bool>({{"csv", false}, {"prometheus", true}})));
+  return {{"export", "Write tidy CSV for pandas or R, or the headlines for Prometheus.",
+           std::move(flags)},
           [options] { return export_files(*options); }};
 }
 

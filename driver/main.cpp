@@ -18,7 +18,7 @@ int dispatch(int argc, const char* const* argv) {
       report_subcommand(),
       fleet_subcommand(),
       check_subcommand(),
-contract_subcommand(),
+      contract_subcommand(),
   };
   std::vector<Command> commands;
   commands.reserve(subcommands.size());

@@ -32,8 +32,8 @@ Names environment_for(const Process& process) {
                                  "MPI_LOCALNRANKS=", "SLURM_STEP_NUM_TASKS="});
   }
   Names variables = process.variables;
- // A prolog has no PATH, and Open MPI does not start without one.
- if (!environment_text("PATH")) variables.emplace_back("PATH=/usr/local/bin:/usr/bin:/bin");
+  // A prolog has no PATH, and Open MPI does not start without one.
+  if (!environment_text("PATH")) variables.emplace_back("PATH=/usr/local/bin:/usr/bin:/bin");
   for (char** entry = environ; *entry; ++entry) {
     const auto starts = [&](const std::string& prefix) {
       return std::string_view(*entry).starts_with(prefix);

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <memory>
 
+#include "analysis/files.hpp"
 #include "common/error.hpp"
 #include "common/output_file.hpp"
+#include "driver/contracts.hpp"
 #include "driver/manifests.hpp"
 #include "driver/subcommands.hpp"
 #include "views/report/report.hpp"
-#include "analysis/files.hpp"
-#include "driver/contracts.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -20,18 +20,20 @@ struct ReportOptions {
   std::string out;
   std::string title;
   bool fleet = false;
-std::string contract;
+  std::string contract;
 };
 
 std::string page_of(const ReportOptions& options) {
   if (!options.contract.empty()) {
- if (options.fleet) throw UsageError("--contract and --fleet are different pages; give one");
- std::string text;
- const contract::Contract terms = read_contract(options.contract, &text);
- const auto for_all = [&](const Facts& /*facts*/) -> const contract::Contract& { return terms; };
- return report::format_acceptance(contract::judge_files(for_all, list_files(options.files), the_loader()), text, options.title);
-}
-std::error_code reported_on_reading;
+    if (options.fleet) throw UsageError("--contract and --fleet are different pages; give one");
+    std::string text;
+    const contract::Contract terms = read_contract(options.contract, &text);
+    const auto for_all = [&](const Facts& /*facts*/) -> const contract::Contract& { return terms; };
+    return report::format_acceptance(
+        contract::judge_files(for_all, list_files(options.files), the_loader()), text,
+        options.title);
+  }
+  std::error_code reported_on_reading;
   const auto is_folder = [&](const std::string& path) {
     return std::filesystem::is_directory(path, reported_on_reading);
   };
@@ -77,8 +79,9 @@ Subcommand report_subcommand() {
         value_flag("-o,--out", "FILE", "The page; default: stdout", options->out, parse_text),
         switch_flag("--fleet", "Distributions over many nodes; the default for a folder",
                     options->fleet),
-        value_flag("--contract", "FILE", "How the nodes meet this contract", options->contract, parse_text),
-value_flag("--title", "TEXT", "Default: the machines' names", options->title, parse_text)}},
+        value_flag("--contract", "FILE", "How the nodes meet this contract", options->contract,
+                   parse_text),
+        value_flag("--title", "TEXT", "Default: the machines' names", options->title, parse_text)}},
       [options] { return write_report(*options); }};
 }
 

@@ -79,8 +79,10 @@ Json describe_node(const RunOptions& options) {
        .alone = false});
 }
 
-std::vector<Invocation> plan_round(const RunOptions& options, const Json& node, const std::function<bool(const Manifest&)>& is_needed) { std::vector<Invocation> all = chosen_suites(options.suites);
- if (is_needed) std::erase_if(all, [&](const Invocation& one) { return !is_needed(*one.suite); });
+std::vector<Invocation> plan_round(const RunOptions& options, const Json& node,
+                                   const std::function<bool(const Manifest&)>& is_needed) {
+  std::vector<Invocation> all = chosen_suites(options.suites);
+  if (is_needed) std::erase_if(all, [&](const Invocation& one) { return !is_needed(*one.suite); });
   const std::string max_memory = "--max-memory=" + node.at("launch").at("max_memory_bytes").dump();
   for (Invocation& invocation : all) {
     if (invocation.suite->uses_mpi) use_mpi(invocation, options.preset, node);

@@ -31,7 +31,8 @@ Json ask(const Process& process);
 Json describe_node(const RunOptions& options);
 
 /// The chosen suites, each with all its arguments but the output.
-std::vector<Invocation> plan_round(const RunOptions& options, const Json& node, const std::function<bool(const Manifest&)>& is_needed = {});
+std::vector<Invocation> plan_round(const RunOptions& options, const Json& node,
+                                   const std::function<bool(const Manifest&)>& is_needed = {});
 
 Process process_of(const Invocation& invocation, const Names& more_arguments);
 

@@ -36,17 +36,26 @@ Command with_placement(Command command, RunOptions& options) {
 }
 
 Command check_command(CheckOptions& options) {
-  return {"check",
-          "Hold this node, or saved results, against a contract or a baseline.",
-{{"results", "[RESULT...]", "Result files or folders; without any, this node is measured", Flag::list, [&options](const std::vector<std::string>& paths) { options.results = paths; }},
-value_flag("--contract", "FILE", "What every node must meet, in TOML", options.contract, parse_text),
-value_flag("--format", "table|markdown|json", "Of the output", options.format, one_of<Format>({{"table", Format::table}, {"markdown", Format::markdown}, {"json", Format::json}})),
-value_flag("--baseline", "FILE", "A result of a healthy node like this one, or a folder of them",
-                      options.baseline, parse_text),
-           value_flag("--threshold", "PERCENT", "How much worse than the baseline a figure may be (default 10%)",
-                      options.threshold, parse_threshold),
-           value_flag("--attempts", "N", "Measure a slow figure N times, and take the median (default 3)",
-                      options.attempts, integer_in(1, 100))}};
+  return {
+      "check",
+      "Hold this node, or saved results, against a contract or a baseline.",
+      {{"results", "[RESULT...]", "Result files or folders; without any, this node is measured",
+        Flag::list, [&options](const std::vector<std::string>& paths) { options.results = paths; }},
+       value_flag("--contract", "FILE", "What every node must meet, in TOML", options.contract,
+                  parse_text),
+       value_flag(
+           "--format", "table|markdown|json", "Of the output", options.format,
+           one_of<Format>(
+               {{"table", Format::table}, {"markdown", Format::markdown}, {"json", Format::json}})),
+       value_flag("--baseline", "FILE",
+                  "A result of a healthy node like this one, or a folder of them", options.baseline,
+                  parse_text),
+       value_flag("--threshold", "PERCENT",
+                  "How much worse than the baseline a figure may be (default 10%)",
+                  options.threshold, parse_threshold),
+       value_flag("--attempts", "N",
+                  "Measure a slow figure N times, and take the median (default 3)",
+                  options.attempts, integer_in(1, 100))}};
 }
 
 Command run_command(RunOptions& options) {

@@ -16,15 +16,15 @@ namespace {
 struct ShowOptions {
   std::string path;
   bool all = false;
-bool json = false;
+  bool json = false;
 };
 
 int show(const ShowOptions& options) {
- const auto& [path, all, json] = options;
- if (json) {
-   fmt::print("{}", format_summary_json(load_operand(path, the_loader()), all));
-   return 0;
- }
+  const auto& [path, all, json] = options;
+  if (json) {
+    fmt::print("{}", format_summary_json(load_operand(path, the_loader()), all));
+    return 0;
+  }
   if (is_machine_name(path)) {
     if (const Machine machine = find_machine(path); machine.result.empty()) {
       fmt::print("{}", format_machine(machine));
@@ -59,7 +59,9 @@ Subcommand show_subcommand() {
   return {{"show",
            "Print the summary of a result file.",
            {value_flag("file", "FILE", "A result file, or a @machine", options->path, parse_text),
-            switch_flag("--all", "List every case too", options->all), value_flag("--format", "table|json", "Of the output", options->json, one_of<bool>({{"table", false}, {"text", false}, {"json", true}}))}},
+            switch_flag("--all", "List every case too", options->all),
+            value_flag("--format", "table|json", "Of the output", options->json,
+                       one_of<bool>({{"table", false}, {"text", false}, {"json", true}}))}},
           [options] { return show(*options); }};
 }
 

@@ -23,7 +23,9 @@ using contract::Requirement;
 
 /// A regular expression for the case on any of its `parts`.
 std::string pattern_for(const CaseName& name, const Names& parts) {
-  const auto escaped = [special = std::regex(R"([^\w/:-])")](const std::string& text) { return std::regex_replace(text.substr(0, 300), special, R"(\$&)"); };
+  const auto escaped = [special = std::regex(R"([^\w/:-])")](const std::string& text) {
+    return std::regex_replace(text.substr(0, 300), special, R"(\$&)");
+  };
   if (parts.empty()) return escaped(name.text());
   const std::string part = fmt::format("(/({}):[0-9]+)*", fmt::join(parts, "|"));
   std::string pattern = escaped(name.path()) + part;
@@ -42,16 +44,20 @@ struct Attempted {
 };
 
 /// Those of a baseline are known, and the others are what the suite plans for their headline.
-std::vector<Attempted> with_cases(const std::vector<const Requirement*>& requirements, const Invocation& invocation, const Facts& facts) {
+std::vector<Attempted> with_cases(const std::vector<const Requirement*>& requirements,
+                                  const Invocation& invocation, const Facts& facts) {
   const auto is_unknown = [](const Requirement* one) { return one->cases.empty(); };
-  const Json planned = std::ranges::any_of(requirements, is_unknown) ? plan_of(invocation).at("cases") : Json::array();
+  const Json planned = std::ranges::any_of(requirements, is_unknown)
+                           ? plan_of(invocation).at("cases")
+                           : Json::array();
   std::vector<Attempted> all;
   for (const Requirement* one : requirements) {
     const HeadlineKind kind = one->on_node(facts).kind;
     Attempted& own = all.emplace_back(Attempted{one, one->cases, kind.parts});
     for (const Json& c : is_unknown(one) ? planned : Json::array()) {
       const CaseName name = CaseName::parse(c.at("name").get<std::string>());
-      if (kind.may_come_from(name) || name.what() == "all") own.cases.insert(name.without(kind.parts));
+      if (kind.may_come_from(name) || name.what() == "all")
+        own.cases.insert(name.without(kind.parts));
     }
     own.is_open = !own.cases.empty();
   }
@@ -67,7 +73,7 @@ std::string filter_for(const std::vector<Attempted>& all) {
     }
   }
   const std::string filter = fmt::format("^({})$", fmt::join(patterns, "|"));
- return filter.size() > max_pattern_size ? "." : filter;
+  return filter.size() > max_pattern_size ? "." : filter;
 }
 
 /// A filter that matches nothing is bad usage, and only the plan tells it from any other.
@@ -75,7 +81,8 @@ bool plans_none(const Invocation& invocation, const std::string& filter) {
   try {
     const Json cases = plan_of(invocation).at("cases");
     const auto matches = matcher_of("--benchmark_filter", filter, false);
-    return std::none_of(cases.begin(), cases.end(), [&](const Json& c) { return matches(c.at("name")); });
+    return std::none_of(cases.begin(), cases.end(),
+                        [&](const Json& c) { return matches(c.at("name")); });
   } catch (const std::exception&) {
     return false;  // the suite is broken, as its first error says
   }
@@ -88,14 +95,18 @@ Json plan_of(const Invocation& invocation) {
 }
 
 Trial::Trial(const contract::Contract& contract, Json ours, int attempts)
-    : contract_(&contract), context_(std::make_shared<Json>(Json{{"nodebench", std::move(ours)}})), attempts_(attempts), result_{.context = context_, .suites = &manifests()} {}
+    : contract_(&contract),
+      context_(std::make_shared<Json>(Json{{"nodebench", std::move(ours)}})),
+      attempts_(attempts),
+      result_{.context = context_, .suites = &manifests()} {}
 
 Facts Trial::facts() const { return facts_of(result_); }
 
 std::string Trial::attempt(const Invocation& invocation, const std::string& filter, int number) {
   const Scratch scratch;
   const auto out = scratch / "result.json";
-  Process process = process_of(invocation, {"--benchmark_filter=" + filter, Scratch::output_flag(out)});
+  Process process =
+      process_of(invocation, {"--benchmark_filter=" + filter, Scratch::output_flag(out)});
   // All of a host's tasks make the first attempt, and so in step.
   if (const auto place = current_neighbourhood(); place && number == 1 && invocation.ranks == 0)
     process.variables.push_back(place->as_variable(invocation.suite->name));
@@ -107,16 +118,24 @@ std::string Trial::attempt(const Invocation& invocation, const std::string& filt
     merge_result(result, number, *context_, result_.rows);
     result_.figures = summarise(result_.rows);
     for (const Json& skip : result.at("context").at("nodebench").at("skipped"))
-      result_.skipped.emplace(CaseName::parse(skip.at("name").get<std::string>()), skip.at("reason"));
+      result_.skipped.emplace(CaseName::parse(skip.at("name").get<std::string>()),
+                              skip.at("reason"));
   }
-  if (interruption_ != 0 || (saved && outcome.status <= 1) || (outcome.status == 2 && plans_none(invocation, filter))) return "";
+  if (interruption_ != 0 || (saved && outcome.status <= 1) ||
+      (outcome.status == 2 && plans_none(invocation, filter)))
+    return "";
   const std::string words = last_words(scratch / "stderr");
-  return fmt::format("{} ended with {}{}{}", invocation.suite->program, status_text(outcome), words.empty() ? "" : ": ", words);
+  return fmt::format("{} ended with {}{}{}", invocation.suite->program, status_text(outcome),
+                     words.empty() ? "" : ": ", words);
 }
 
-std::vector<Finding> Trial::run(const Invocation& invocation, const std::vector<const Requirement*>& requirements) {
-  std::vector<Attempted> all = interruption_ != 0 ? std::vector<Attempted>() : with_cases(requirements, invocation, facts());
-  for (int number = 1; number <= attempts_ && interruption_ == 0 && std::ranges::any_of(all, &Attempted::is_open); ++number) {
+std::vector<Finding> Trial::run(const Invocation& invocation,
+                                const std::vector<const Requirement*>& requirements) {
+  std::vector<Attempted> all =
+      interruption_ != 0 ? std::vector<Attempted>() : with_cases(requirements, invocation, facts());
+  for (int number = 1;
+       number <= attempts_ && interruption_ == 0 && std::ranges::any_of(all, &Attempted::is_open);
+       ++number) {
     show_progress(fmt::format("{}, attempt {}", invocation.suite->name, number));
     const std::string crash = attempt(invocation, filter_for(all), number);
     const CaseIndex index(result_);
@@ -132,11 +151,16 @@ std::vector<Finding> Trial::run(const Invocation& invocation, const std::vector<
   const CaseIndex index(result_);
   std::vector<Finding> findings;
   for (std::size_t i = 0; i < requirements.size(); ++i) {
-    Finding& finding = findings.emplace_back(judge(*requirements[i], *contract_, result_, index, true));
+    Finding& finding =
+        findings.emplace_back(judge(*requirements[i], *contract_, result_, index, true));
     if (i < all.size() && !all[i].crash.empty()) {
-      finding = {finding.name, finding.title, finding.demand, finding.requirement, Grade::failed, all[i].crash, "failed"};
+      finding = {finding.name,  finding.title, finding.demand, finding.requirement,
+                 Grade::failed, all[i].crash,  "failed"};
     } else if (finding.absence == "unmeasured") {
-      finding.found = interruption_ != 0 ? "the check was stopped first" : "this node has no such case; it takes like hardware and the same placement flags";
+      finding.found =
+          interruption_ != 0
+              ? "the check was stopped first"
+              : "this node has no such case; it takes like hardware and the same placement flags";
     }
   }
   return findings;

@@ -16,7 +16,8 @@ class Trial {
 
   /// One finding for each of `requirements`, which are all of this suite. A figure that does not
   /// clearly pass at once gets all the attempts, and their median decides.
-  std::vector<contract::Finding> run(const Invocation& invocation, const std::vector<const contract::Requirement*>& requirements);
+  std::vector<contract::Finding> run(const Invocation& invocation,
+                                     const std::vector<const contract::Requirement*>& requirements);
 
   /// The median of each attempt at the finding's case.
   std::vector<double> attempts_of(const contract::Finding& finding) const;

@@ -21,7 +21,7 @@ Manifest manifest() {
   };
   // clang-format on
   for (HeadlineKind& kind : headlines) kind.parts = {"device"};
- headlines.back().parts.emplace_back("peer");
+  headlines.back().parts.emplace_back("peer");
   return {.name = "gpu_bench",
           .suite = "gpu",
           .untold_by_logs = large,

@@ -100,7 +100,10 @@ void keep_quick_cases(Planner& planner) {
   const std::size_t count = planner.devices.size();
   for (std::size_t from = 0; from < count; ++from) {
     for (std::size_t step = 1; step <= (count > 4 ? count / 2 : count - 1); ++step) {
-      quick.push_back({"gpu/peer/write", {"engine:copy", "access:on", "ways:1", fmt::format("device:{}", planner.devices[from].index), fmt::format("peer:{}", planner.devices[(from + step) % count].index)}});
+      quick.push_back({"gpu/peer/write",
+                       {"engine:copy", "access:on", "ways:1",
+                        fmt::format("device:{}", planner.devices[from].index),
+                        fmt::format("peer:{}", planner.devices[(from + step) % count].index)}});
     }
   }
   std::erase_if(planner.plan.cases, [&](const Case& c) { return !any_selects(quick, c.name); });

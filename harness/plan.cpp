@@ -125,7 +125,8 @@ void settle_plan(Plan& plan, const Setup& setup, const Options& options) {
   warn_of_conditions(plan, setup);
 }
 
-std::string format_plan(const std::vector<Case>& cases, const Json& gpus, const BenchmarkOptions& options) {
+std::string format_plan(const std::vector<Case>& cases, const Json& gpus,
+                        const BenchmarkOptions& options) {
   if (options.format == Format::csv) throw UsageError("--plan prints console or json, not csv");
   Json planned = Json::array();
   std::vector<Cells> lines{{"case", "threads", "CPUs", "memory nodes", "footprint"}};
@@ -149,8 +150,8 @@ std::string format_plan(const std::vector<Case>& cases, const Json& gpus, const 
   }
   if (options.format == Format::json) {
     Json json{{"estimated_seconds", total}, {"cases", planned}};
-if (!gpus.is_null()) json["gpu"] = gpus;
-return to_text(json) + '\n';
+    if (!gpus.is_null()) json["gpu"] = gpus;
+    return to_text(json) + '\n';
   }
   return format_table({"lrllrl", lines}) +
          fmt::format("Estimated duration: {:.0f} s\n", std::ceil(total));

@@ -14,6 +14,7 @@ namespace nodebench {
 void settle_plan(Plan& plan, const Setup& setup, const Options& options);
 
 /// What --plan prints. `gpus` is context.nodebench.gpu, or null.
-std::string format_plan(const std::vector<Case>& cases, const Json& gpus, const BenchmarkOptions& options);
+std::string format_plan(const std::vector<Case>& cases, const Json& gpus,
+                        const BenchmarkOptions& options);
 
 }  // namespace nodebench

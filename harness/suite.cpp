@@ -24,8 +24,8 @@ void print_plan(const std::string& program, const Plan& plan, const BenchmarkOpt
     return;
   }
   Json context = Json::object();
- if (plan.describe) plan.describe(context);
- fmt::print("{}", format_plan(plan.cases, context["gpu"], options));
+  if (plan.describe) plan.describe(context);
+  fmt::print("{}", format_plan(plan.cases, context["gpu"], options));
   for (const Warning& warning : plan.warnings) print_warning(program, warning);
 }
 

@@ -101,7 +101,7 @@ class Planner {
     }
   }
 
-Keys ending(Type type, const NamedTeam& team) const {
+  Keys ending(Type type, const NamedTeam& team) const {
     const Keys size = options_.size ? Keys{{"size", *options_.size}} : Keys{};
     return team.role + type_key(type) + size + team.keys;
   }
@@ -207,7 +207,7 @@ Plan plan(const Options& asked, const Setup& setup) {
     planner.add_latencies(numa_matrix_teams(setup, true));
   }
   if (options.per_domain) planner.add_triads(domain_teams(setup));
- if (setup.preset && !options.per_domain) planner.add_triads(numa_teams_within_sockets(setup));
+  if (setup.preset && !options.per_domain) planner.add_triads(numa_teams_within_sockets(setup));
   if (options.peak_flops) planner.add_peak_flops();
   if (options.roofline) planner.add_roofline();
   planner.plan.conclude = std::bind_front(conclude, manifest());

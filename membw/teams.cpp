@@ -78,7 +78,8 @@ std::vector<NamedTeam> scoped_teams(const std::vector<Scope>& scopes, const Setu
   for (const NamedPlacement& team : setup.teams) {
     if (wanted(Scope::node)) teams.push_back({team.placement, {}, team.keys});
     const NamedTeam socket = socket_teams(setup, team).front();
-    const bool measured_as_node = wanted(Scope::node) && socket.placement.cpus == team.placement.cpus;
+    const bool measured_as_node =
+        wanted(Scope::node) && socket.placement.cpus == team.placement.cpus;
     if (wanted(Scope::socket) && !measured_as_node) teams.push_back(socket);
   }
   if (wanted(Scope::core)) {
@@ -99,7 +100,8 @@ std::vector<NamedTeam> further_sockets(const Setup& setup) {
 std::vector<NamedTeam> numa_teams_within_sockets(const Setup& setup) {
   if (group_by(&Cpu::node, setup).size() <= group_by(&Cpu::package, setup).size()) return {};
   std::vector<NamedTeam> teams = domain_teams(setup);
-  std::erase_if(teams, [](const NamedTeam& team) { return value_in(team.role, "domain") != "numa"; });
+  std::erase_if(teams,
+                [](const NamedTeam& team) { return value_in(team.role, "domain") != "numa"; });
   return teams;
 }
 

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include "results/doubts.hpp"
 #include "common/units.hpp"
+#include "results/doubts.hpp"
 
 namespace nodebench {
 namespace {
@@ -78,7 +78,8 @@ std::map<Keys, Figure> best_by_part(const HeadlineKind& kind, const Figures& fig
   std::map<Keys, Figure> best;
   for (const auto& [keys, of_part] : selected) {
     const Candidates candidates = candidates_for(kind, of_part, figures, ours);
-    const auto failed = std::ranges::find_if(of_part, [](const Figure* one) { return !!one->error; });
+    const auto failed =
+        std::ranges::find_if(of_part, [](const Figure* one) { return !!one->error; });
     if (!candidates.left.empty()) {
       Figure& figure = best[keys] = best_of(candidates.left, kind.metric);
       if (candidates.invalid) figure.invalid = candidates.invalid;
@@ -92,7 +93,8 @@ std::map<Keys, Figure> best_by_part(const HeadlineKind& kind, const Figures& fig
 /// Those that were skipped, or that the node has and the run left out.
 void add_unmeasured(Headline& headline, std::map<Keys, Figure> known, const Json& ours) {
   const HeadlineKind& kind = headline.kind;
-  const auto add = [&](const Keys& keys, const Figure& figure, const std::string& absence, const std::string& problem) {
+  const auto add = [&](const Keys& keys, const Figure& figure, const std::string& absence,
+                       const std::string& problem) {
     if (known.emplace(keys, figure).second)
       headline.lost.push_back({describe_part(keys, figure, ours), absence, problem});
   };
@@ -102,11 +104,13 @@ void add_unmeasured(Headline& headline, std::map<Keys, Figure> known, const Json
       add(part_keys(figure, kind.parts), figure, "skipped", "skipped: " + skip.value("reason", ""));
   }
   if (kind.reach == Reach::socket && !kind.share.empty()) return;
-  for (const Keys& keys : parts_of_node(kind.parts, ours)) add(keys, {}, "missing", "was not measured");
+  for (const Keys& keys : parts_of_node(kind.parts, ours))
+    add(keys, {}, "missing", "was not measured");
 }
 
 /// Invalid if no part has a valid figure.
-std::optional<Headline> headline_of(const HeadlineKind& kind, const Figures& figures, const Json& ours) {
+std::optional<Headline> headline_of(const HeadlineKind& kind, const Figures& figures,
+                                    const Json& ours) {
   const std::map<Keys, Figure> best = best_by_part(kind, figures, ours);
   if (best.empty() || (kind.is_occasional && best.size() == 1)) return {};
   const auto strength = [&](const auto& entry) {
@@ -117,7 +121,8 @@ std::optional<Headline> headline_of(const HeadlineKind& kind, const Figures& fig
   };
   const auto& [keys, strongest] = *std::ranges::max_element(best, {}, strength);
   if (strongest.error) return {};
-  Headline headline{kind.of_share(share_of(strongest, kind.reach, ours)), describe_part(keys, strongest, ours), strongest};
+  Headline headline{kind.of_share(share_of(strongest, kind.reach, ours)),
+                    describe_part(keys, strongest, ours), strongest};
   headline.worst.value = *kind.metric.of(strongest);
   for (const auto& [own_keys, figure] : best) {
     Part part = describe_part(own_keys, figure, ours);
@@ -128,7 +133,8 @@ std::optional<Headline> headline_of(const HeadlineKind& kind, const Figures& fig
     } else {
       part.value = *kind.metric.of(figure);
       headline.parts.push_back(part);
-      if (part.kind != headline.worst.kind || !kind.is_worse(part.value, headline.value())) continue;
+      if (part.kind != headline.worst.kind || !kind.is_worse(part.value, headline.value()))
+        continue;
       headline.worst = part;
       headline.source = figure;
     }
@@ -151,10 +157,15 @@ Json describe_headline(const Headline& headline) {
   if (kind.parts.empty()) return json;
   json["worst"] = headline.worst.name;
   for (const Part& part : headline.parts) {
-    json["parts"].push_back({{"part", part.name}, {"title", part.title}, {"kind", part.kind}, {"value", part.value}, {"case", part.source.text()}});
+    json["parts"].push_back({{"part", part.name},
+                             {"title", part.title},
+                             {"kind", part.kind},
+                             {"value", part.value},
+                             {"case", part.source.text()}});
   }
   for (const auto& [part, absence, problem] : headline.lost)
-    json["lost_parts"].push_back({{"part", part.name}, {"title", part.title}, {"problem", problem}});
+    json["lost_parts"].push_back(
+        {{"part", part.name}, {"title", part.title}, {"problem", problem}});
   return json;
 }
 
@@ -205,12 +216,12 @@ std::string share_of(const Figure& figure, Reach reach, const Json& ours) {
     return fmt::format("MIG of {} SMs", number_at(ours, device + "multiprocessors"));
   }
   if (reach == Reach::domain) {
- // A socket, a NUMA node or a core had its like in any run that had the whole node.
- const double threads = number_at(ours, "/placements/0/threads");
- const Figure team{.name = figure.name, .counters = {{"cpu_threads", threads}}};
- return threads > 0 ? share_of(team, Reach::node, ours) : "";
-}
-if (reach != Reach::node && reach != Reach::socket) return "";
+    // A socket, a NUMA node or a core had its like in any run that had the whole node.
+    const double threads = number_at(ours, "/placements/0/threads");
+    const Figure team{.name = figure.name, .counters = {{"cpu_threads", threads}}};
+    return threads > 0 ? share_of(team, Reach::node, ours) : "";
+  }
+  if (reach != Reach::node && reach != Reach::socket) return "";
   const auto [cores, all] = cores_of(figure, reach, ours);
   return cores < all ? fmt::format("{} of {} cores", cores, all) : "";
 }
@@ -232,19 +243,21 @@ Headlines headlines(const Figures& figures, const Json& ours,
   Headlines found;
   for (const HeadlineKind& kind : kinds) {
     if (auto headline = headline_of(kind, figures, ours))
- (headline->source.invalid ? found.invalid : found.valid).push_back(std::move(*headline));
+      (headline->source.invalid ? found.invalid : found.valid).push_back(std::move(*headline));
   }
   return found;
 }
 
 std::string format_laggard(const HeadlineKind& kind, const Part& part) {
-  return fmt::format("{} is {} {} on {}, under half the speed of its like", kind.title, format_number(part.value), kind.metric.unit, part.title);
+  return fmt::format("{} is {} {} on {}, under half the speed of its like", kind.title,
+                     format_number(part.value), kind.metric.unit, part.title);
 }
 
 void store_headlines(const Headlines& headlines, Json& ours) {
   ours["headline_rules"] = headline_rules;
-ours["headlines"] = Json::array();
-for (const Headline& headline : headlines.valid) ours["headlines"].push_back(describe_headline(headline));
+  ours["headlines"] = Json::array();
+  for (const Headline& headline : headlines.valid)
+    ours["headlines"].push_back(describe_headline(headline));
   Json& invalid = ours["invalid_headlines"] = Json::array();
   for (const Headline& headline : headlines.invalid) {
     invalid.push_back({{"key", headline.key()},

@@ -40,8 +40,8 @@ struct HeadlineKind {
   Narrowing narrow{};
   bool in_summary = true;  ///< false if an insight shows it there
   Names parts{};  ///< the keys that tell its parts apart, where a node has several GPUs or links
- bool is_occasional = false; ///< only some presets or nodes measure it
- std::optional<Selector> needs{}; ///< further cases that `narrow` looks at
+  bool is_occasional = false;       ///< only some presets or nodes measure it
+  std::optional<Selector> needs{};  ///< further cases that `narrow` looks at
 
   std::string share{};  ///< "16 of 128 cores", if no more of the node ran
   std::string whole_key = key;
@@ -50,7 +50,9 @@ struct HeadlineKind {
     return metric.higher_is_better ? value < than : value > than;
   }
   /// Whether this case has to be measured for it.
-  bool may_come_from(const CaseName& name) const { return cases(name) || (needs && (*needs)(name)); }
+  bool may_come_from(const CaseName& name) const {
+    return cases(name) || (needs && (*needs)(name));
+  }
   /// The same for that share, under a key of its own.
   HeadlineKind of_share(const std::string& text) const;
 };
@@ -64,8 +66,8 @@ struct LostPart {
 
 struct Headline {
   HeadlineKind kind;
-  Part worst;  ///< of the strongest kind of part
-  Figure source;  ///< of that
+  Part worst;                 ///< of the strongest kind of part
+  Figure source;              ///< of that
   std::vector<Part> parts{};  ///< at least that one
   std::vector<LostPart> lost{};
 

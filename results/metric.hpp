@@ -38,12 +38,17 @@ struct Unit {
   double factor;  ///< to the counter's own unit
 };
 
-inline constexpr std::array<Unit, 20> units{{
-    {"kB/s", bandwidth.counter, 1e3}, {"MB/s", bandwidth.counter, 1e6}, {"GB/s", bandwidth.counter, 1e9}, {"TB/s", bandwidth.counter, 1e12},
-    {"MiB/s", bandwidth.counter, 0x1p20}, {"GiB/s", bandwidth.counter, 0x1p30}, {"TiB/s", bandwidth.counter, 0x1p40},
-    {"MFlop/s", flops.counter, 1e6}, {"GFlop/s", flops.counter, 1e9}, {"TFlop/s", flops.counter, 1e12}, {"PFlop/s", flops.counter, 1e15},
-    {"points/s", points.counter, 1}, {"Mpoints/s", points.counter, 1e6}, {"Gpoints/s", points.counter, 1e9},
-    {"ns", latency.counter, 1}, {"us", latency.counter, 1e3}, {"µs", latency.counter, 1e3}, {"μs", latency.counter, 1e3}, {"ms", latency.counter, 1e6}, {"s", latency.counter, 1e9}}};
+inline constexpr std::array<Unit, 20> units{
+    {{"kB/s", bandwidth.counter, 1e3},     {"MB/s", bandwidth.counter, 1e6},
+     {"GB/s", bandwidth.counter, 1e9},     {"TB/s", bandwidth.counter, 1e12},
+     {"MiB/s", bandwidth.counter, 0x1p20}, {"GiB/s", bandwidth.counter, 0x1p30},
+     {"TiB/s", bandwidth.counter, 0x1p40}, {"MFlop/s", flops.counter, 1e6},
+     {"GFlop/s", flops.counter, 1e9},      {"TFlop/s", flops.counter, 1e12},
+     {"PFlop/s", flops.counter, 1e15},     {"points/s", points.counter, 1},
+     {"Mpoints/s", points.counter, 1e6},   {"Gpoints/s", points.counter, 1e9},
+     {"ns", latency.counter, 1},           {"us", latency.counter, 1e3},
+     {"µs", latency.counter, 1e3},         {"μs", latency.counter, 1e3},
+     {"ms", latency.counter, 1e6},         {"s", latency.counter, 1e9}}};
 
 }  // namespace metrics
 }  // namespace nodebench

@@ -116,7 +116,9 @@ std::vector<Keys> parts_of_node(const Names& names, const Json& ours) {
 
 void mark_laggards(std::vector<Part>& parts, bool higher_is_better) {
   std::map<std::string, std::vector<double>> speeds;
-  const auto speed = [&](const Part& part) { return higher_is_better ? part.value : 1 / part.value; };
+  const auto speed = [&](const Part& part) {
+    return higher_is_better ? part.value : 1 / part.value;
+  };
   for (const Part& part : parts) speeds[part.kind].push_back(speed(part));
   for (auto& [kind, alike] : speeds) std::ranges::sort(alike);
   for (Part& part : parts) {

@@ -14,7 +14,6 @@ struct Part {
   double value = 0;  ///< in the headline's unit
   /// It has under half the speed of the others of its kind, which no noise or design explains.
   bool is_behind = false;
-  
 };
 
 /// The keys of the part that ran this case. `names` are those that tell a headline's parts apart.

@@ -73,13 +73,16 @@ Row measurements_of(const Json& json) {
       if (value[i].is_string()) row.doubts.push_back(value[i]);
     }
     if (value.is_number() && is_counter(key) && std::abs(value.get<double>()) <= max_value) {
-      row.counters.emplace(key, value.get<double>()); } }
+      row.counters.emplace(key, value.get<double>());
+    }
+  }
   // A latency without load has a rate of 0 beside it.
   const bool is_ours = !json.contains("tool") && !row.counters.contains("latency_ns");
   for (const char* key : {"bytes_per_second", "items_per_second", "flops_per_second"}) {
     const auto rate = row.counters.find(key);
     if (rate != row.counters.end() && (rate->second < 0 || (rate->second == 0 && is_ours)))
-      return {.error = fmt::format("its {} is {}", key, rate->second), .start_time = row.start_time};
+      return {.error = fmt::format("its {} is {}", key, rate->second),
+              .start_time = row.start_time};
   }
   return row;
 }

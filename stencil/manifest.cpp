@@ -48,8 +48,15 @@ Manifest gpu_manifest() {
           .program = "stencil_sweep",
           .arguments = {"--layout=gpu"},
           .suite = "stencil",
-          .headlines = {{70, "gpu.stencil", "GPU stencil, out of cache", Reach::gpu,
-                         metrics::points, cases, {}, true, {"device"}}}};
+          .headlines = {{70,
+                         "gpu.stencil",
+                         "GPU stencil, out of cache",
+                         Reach::gpu,
+                         metrics::points,
+                         cases,
+                         {},
+                         true,
+                         {"device"}}}};
 }
 
 }  // namespace nodebench::stencil

@@ -12,8 +12,8 @@
 #include "stencil/convergence.hpp"
 #include "stencil/decompose.hpp"
 #include "stencil/gpu/site.hpp"
-#include "stencil/workload.hpp"
 #include "stencil/manifest.hpp"
+#include "stencil/workload.hpp"
 
 namespace nodebench::stencil {
 namespace {
@@ -178,14 +178,16 @@ Case make_case(const Options& options, const Series& series, const Decomposition
 }
 
 /// A preset runs the grid of the headline on each of the other GPUs too.
-void add_other_gpus(const Options& options, const Setup& setup, const gpu::Site& first, const Extent& grid, Watchdog& watchdog, Plan& plan) {
+void add_other_gpus(const Options& options, const Setup& setup, const gpu::Site& first,
+                    const Extent& grid, Watchdog& watchdog, Plan& plan) {
   const Series series = series_of(options, setup, false).front();
   const bool is_own_choice = options.device_mapping.empty() && setup.launch.task.on_this_host == 1;
-  
+
   if (!series.layout->on_gpu || setup.world->size() > 1 || !is_own_choice) return;
   for (int device = 0; device < first.visible; ++device) {
     if (device == first.device) continue;
-    Case c = make_case(options, series, decompose(options, grid, 1, series.layout->slow), setup, gpu::find_site({device}, setup), watchdog);
+    Case c = make_case(options, series, decompose(options, grid, 1, series.layout->slow), setup,
+                       gpu::find_site({device}, setup), watchdog);
     c.name = c.name.with({{"device", device}});
     plan.cases.push_back(std::move(c));
   }
@@ -227,8 +229,9 @@ Plan make_plan(const Options& options, const Setup& setup, Watchdog& watchdog) {
     }
   }
   const Extent common{first_common_side, first_common_side, 64};
-if (setup.preset && std::ranges::count(gpu_sizes, common) > 0) add_other_gpus(options, setup, site, common, watchdog, plan);
-if (setup.preset == Preset::quick && !uses_gpu(options)) plan.min_time = 0.05;
+  if (setup.preset && std::ranges::count(gpu_sizes, common) > 0)
+    add_other_gpus(options, setup, site, common, watchdog, plan);
+  if (setup.preset == Preset::quick && !uses_gpu(options)) plan.min_time = 0.05;
   plan.conclude = [&](const std::vector<Figure>& figures, Json& context) {
     watchdog.describe(context);
     return (options.gtbench_output ? conclude_as_gtbench : conclude_sweeps)(figures, context);

@@ -17,12 +17,15 @@ namespace fs = std::filesystem;
 
 /// Those that bear on speed. The others may name disks, servers and keys, and files get published.
 constexpr std::string_view speed_parameters =
-    "mitigations nosmt smt nopti pti nospectre_v1 nospectre_v2 nospectre_bhb spectre_v2 spectre_v2_user spectre_bhi "
+    "mitigations nosmt smt nopti pti nospectre_v1 nospectre_v2 nospectre_bhb spectre_v2 "
+    "spectre_v2_user spectre_bhi "
     "spec_store_bypass_disable spec_rstack_overflow retbleed l1tf mds tsx tsx_async_abort "
     "mmio_stale_data gather_data_sampling kpti ssbd isolcpus nohz nohz_full rcu_nocbs irqaffinity "
-    "maxcpus nr_cpus idle intel_idle.max_cstate processor.max_cstate cpuidle.off intel_pstate amd_pstate "
+    "maxcpus nr_cpus idle intel_idle.max_cstate processor.max_cstate cpuidle.off intel_pstate "
+    "amd_pstate "
     "cpufreq.default_governor transparent_hugepage hugepages hugepagesz default_hugepagesz "
-    "numa numa_balancing mem memhp_default_state init_on_alloc init_on_free iommu intel_iommu amd_iommu "
+    "numa numa_balancing mem memhp_default_state init_on_alloc init_on_free iommu intel_iommu "
+    "amd_iommu "
     "iommu.passthrough iommu.strict pci pcie_aspm mem_encrypt clocksource preempt nmi_watchdog";
 
 Json text_or_null(const fs::path& path) {
@@ -75,21 +78,27 @@ Json network_ports(const fs::path& root) {
   Json ports = Json::array();
   const auto add = [&](const std::string& name, const fs::path& folder, double gigabits) {
     const std::string node = read_text(folder / "device/numa_node").value_or("-1");
-    ports.push_back({{"name", name},
-                     {"gigabits_per_second", gigabits > 0 ? Json(gigabits) : Json()},
-                     {"numa_node", node.starts_with('-') ? Json() : Json(std::strtol(node.c_str(), nullptr, 10))}});
+    ports.push_back(
+        {{"name", name},
+         {"gigabits_per_second", gigabits > 0 ? Json(gigabits) : Json()},
+         {"numa_node",
+          node.starts_with('-') ? Json() : Json(std::strtol(node.c_str(), nullptr, 10))}});
   };
-  const auto number = [](const fs::path& file) { return std::strtod(read_text(file).value_or("").c_str(), nullptr); };
+  const auto number = [](const fs::path& file) {
+    return std::strtod(read_text(file).value_or("").c_str(), nullptr);
+  };
   for (const fs::path& adapter : entries_of(root / "sys/class/infiniband")) {
     for (const fs::path& port : entries_of(adapter / "ports")) {
       const bool is_active = read_text(port / "state").value_or("").ends_with("ACTIVE");
-      add(adapter.filename().string() + ':' + port.filename().string(), adapter, is_active ? number(port / "rate") : 0);
+      add(adapter.filename().string() + ':' + port.filename().string(), adapter,
+          is_active ? number(port / "rate") : 0);
     }
   }
   for (const fs::path& interface : entries_of(root / "sys/class/net")) {
     const std::string name = interface.filename();
     // A name such as enx0242ac110002 is the address of a USB adapter.
-    if (std::error_code absent; !name.starts_with("enx") && fs::exists(interface / "device", absent))
+    if (std::error_code absent;
+        !name.starts_with("enx") && fs::exists(interface / "device", absent))
       add(name, interface, number(interface / "speed") / 1000);
   }
   return ports;

@@ -11,9 +11,9 @@
 
 #include "common/text.hpp"
 #include "topo/environment.hpp"
+#include "topo/firmware.hpp"
 #include "topo/limits.hpp"
 #include "topo/system_file.hpp"
-#include "topo/firmware.hpp"
 
 namespace nodebench {
 namespace {
@@ -144,22 +144,23 @@ Json describe_system(const IdSet& cpus, const fs::path& root) {
   const fs::path cpu_folder = root / "sys/devices/system/cpu";
   const fs::path huge_pages = root / "sys/kernel/mm/transparent_hugepage";
   const CgroupLimits cgroup = cgroup_limits(root);
-  Json system{{"kernel", names.release},
-          {"architecture", names.machine},
-          {"hypervisor", hypervisor(root)},
-          {"governor", governor(cpus, cpu_folder)},
-          {"turbo", turbo(cpu_folder)},
-          {"smt_control", or_null(read_text(cpu_folder / "smt/control"))},
-          {"page_bytes", sysconf(_SC_PAGESIZE)},
-          {"transparent_huge_pages", or_null(read_selection(huge_pages / "enabled"))},
-          {"huge_page_bytes", or_null(read_number(huge_pages / "hpage_pmd_size"))},
-          {"numa_balancing", switch_state(read_number(root / "proc/sys/kernel/numa_balancing"))},
-          {"cgroup_memory_bytes", or_null(cgroup.memory)},
-          {"cgroup_cpus", or_null(cgroup.cpus)},
-          {"available_memory_bytes", available_memory(root)},
-          {"load_average", load_average(root)}};
- system.update(describe_firmware(root));
- return system;
+  Json system{
+      {"kernel", names.release},
+      {"architecture", names.machine},
+      {"hypervisor", hypervisor(root)},
+      {"governor", governor(cpus, cpu_folder)},
+      {"turbo", turbo(cpu_folder)},
+      {"smt_control", or_null(read_text(cpu_folder / "smt/control"))},
+      {"page_bytes", sysconf(_SC_PAGESIZE)},
+      {"transparent_huge_pages", or_null(read_selection(huge_pages / "enabled"))},
+      {"huge_page_bytes", or_null(read_number(huge_pages / "hpage_pmd_size"))},
+      {"numa_balancing", switch_state(read_number(root / "proc/sys/kernel/numa_balancing"))},
+      {"cgroup_memory_bytes", or_null(cgroup.memory)},
+      {"cgroup_cpus", or_null(cgroup.cpus)},
+      {"available_memory_bytes", available_memory(root)},
+      {"load_average", load_average(root)}};
+  system.update(describe_firmware(root));
+  return system;
 }
 
 Json describe_software() {

@@ -26,7 +26,8 @@ Json describe_cell(const Comparison& comparison, const ComparisonLine& line, std
   const auto& found = line.contrasts[operand];
   const auto interval = found ? found->interval : std::nullopt;
   std::string note = estimate.note;
-  if (found && !found->remark.empty() && found->remark != estimate.part) note += (note.empty() ? "" : "; ") + found->remark;
+  if (found && !found->remark.empty() && found->remark != estimate.part)
+    note += (note.empty() ? "" : "; ") + found->remark;
   return {{"operand", comparison.names[operand]},
           {"value", or_null(estimate.value)},
           {"ratio", found ? or_null(found->ratio) : Json()},
@@ -41,7 +42,8 @@ Json describe_cell(const Comparison& comparison, const ComparisonLine& line, std
           {"scope", or_null(estimate.scope)},
           {"tool", or_null(estimate.tool)},
           {"source", estimate.source()},
-          {"note", or_null(note)}, {"part", or_null(estimate.part)}};
+          {"note", or_null(note)},
+          {"part", or_null(estimate.part)}};
 }
 
 }  // namespace
@@ -54,11 +56,16 @@ std::string format_comparison_csv(const Comparison& comparison) {
       rows.emplace_back(describe_line(line)).update(describe_cell(comparison, line, i));
     }
   }
-  for (const auto& [keys, scores] : comparison.boards) { for (const auto& [i, score] : scores) { rows.push_back({{"kind", "score"},
-                    {"key", "score"},
-                    {"better", "higher"},
-                    {"operand", comparison.names[i]},
-                    {"ratio", score}, {"source", fmt::format("{}", fmt::join(keys, " "))}}); } }
+  for (const auto& [keys, scores] : comparison.boards) {
+    for (const auto& [i, score] : scores) {
+      rows.push_back({{"kind", "score"},
+                      {"key", "score"},
+                      {"better", "higher"},
+                      {"operand", comparison.names[i]},
+                      {"ratio", score},
+                      {"source", fmt::format("{}", fmt::join(keys, " "))}});
+    }
+  }
   return format_records(
       split("kind key title unit better operand value ratio low high verdict reason problem "
             "samples of_rounds origin scope tool source note part",
@@ -80,12 +87,12 @@ std::string format_comparison_json(const Comparison& comparison) {
   }
   Json whole{{"operands", comparison.names}, {"threshold", comparison.threshold}};
   whole["scores"] = std::move(scores);
-Json& boards = whole["common_scores"] = Json::array();
-for (const ScoreBoard& board : comparison.boards) {
-  Json values(comparison.names.size(), nullptr);
-  for (const auto& [i, score] : board.scores) values[i] = score;
-  boards.push_back({{"keys", board.keys}, {"values", values}});
-}
+  Json& boards = whole["common_scores"] = Json::array();
+  for (const ScoreBoard& board : comparison.boards) {
+    Json values(comparison.names.size(), nullptr);
+    for (const auto& [i, score] : board.scores) values[i] = score;
+    boards.push_back({{"keys", board.keys}, {"values", values}});
+  }
   whole["lines"] = std::move(lines);
   return to_text(whole) + '\n';
 }

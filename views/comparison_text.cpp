@@ -77,8 +77,8 @@ void add_values(const Comparison& comparison, Footnotes& footnotes, Page& page) 
   if (is_pair) rows[0].insert(rows[0].end(), {"ratio", "95% interval", "verdict"});
   for (const ComparisonLine& line : comparison.lines) {
     if (std::ranges::none_of(line.estimates, [](const auto& e) { return e && e->value; })) continue;
-if (repeats_nearest(line, comparison)) continue;
-auto& row = rows.emplace_back(Cells{line.title, line.metric.unit});
+    if (repeats_nearest(line, comparison)) continue;
+    auto& row = rows.emplace_back(Cells{line.title, line.metric.unit});
     for (std::size_t i = 0; i < comparison.names.size(); ++i) add_value(row, line, i, footnotes);
     if (is_pair) add_contrast(row, line.contrasts[1]);
   }
@@ -89,7 +89,8 @@ void add_verdicts(const Comparison& comparison, std::size_t operand, Page& page)
   std::vector<Cells> rows{{comparison.names[operand] + " over " + comparison.names[0], "ratio",
                            "95% interval", "verdict"}};
   for (const ComparisonLine& line : comparison.lines) {
-    if (line.contrasts[operand] && !repeats_nearest(line, comparison)) add_contrast(rows.emplace_back(1, line.title), line.contrasts[operand]);
+    if (line.contrasts[operand] && !repeats_nearest(line, comparison))
+      add_contrast(rows.emplace_back(1, line.title), line.contrasts[operand]);
   }
   if (rows.size() > 1) page.add_table({"lrrl", std::move(rows)});
 }
@@ -100,12 +101,16 @@ void add_scores(const Comparison& comparison, Page& page) {
     Names items;
     for (const auto& [i, score] : scores)
       items.push_back(fmt::format("{} against {}: {}", names[i], names[0], ratio_text(score)));
-    page.add_paragraph(fmt::format("Score of {}, where above 1 is better. {} is the geometric mean of {}.", fmt::join(items, "; of "), scores.size() > 1 ? "Each" : "It", some_of(keys, 50)));
+    page.add_paragraph(fmt::format(
+        "Score of {}, where above 1 is better. {} is the geometric mean of {}.",
+        fmt::join(items, "; of "), scores.size() > 1 ? "Each" : "It", some_of(keys, 50)));
   }
-  if (comparison.boards.size() > 1) page.add_paragraph("Scores over different figures cannot be compared with one another.");
+  if (comparison.boards.size() > 1)
+    page.add_paragraph("Scores over different figures cannot be compared with one another.");
   for (std::size_t i = 1; i < names.size(); ++i) {
     if (comparison.scores[i]) continue;
-    page.add_paragraph(fmt::format("No score for {} against {}: they have no like figure in common.", names[i], names[0]));
+    page.add_paragraph(fmt::format(
+        "No score for {} against {}: they have no like figure in common.", names[i], names[0]));
   }
 }
 
@@ -179,8 +184,8 @@ std::string format_comparison(const Comparison& comparison, Page::Style style) {
   page.add_list(footnotes.notes());
   for (std::size_t i = 1; i < comparison.names.size(); ++i) {
     if (comparison.names.size() > 2) add_verdicts(comparison, i, page);
-    }
- add_scores(comparison, page);
+  }
+  add_scores(comparison, page);
   page.add_list(unlike_grids(comparison));
   page.add_list(problems(comparison));
   page.add_paragraph(method_text(comparison));

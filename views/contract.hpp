@@ -8,8 +8,6 @@ namespace nodebench::contract {
 /// As a file that `parse_contract` reads. `origin` goes into its first comment.
 std::string format_toml(const Contract& contract, const std::string& origin);
 
-
-
 /// "nid001 passed 8 of 8", or "nid001 FAILED 1 of 8: gpu.triad on GPU 2 (0000:81:00.0)".
 std::string format_line(const NodeVerdict& node);
 
@@ -23,7 +21,8 @@ Table table_of_faults(const std::vector<NodeVerdict>& nodes, std::size_t most_ro
 /// What was not measured, where and why.
 Names unmeasured(const std::vector<NodeVerdict>& nodes);
 
-std::string format_text(const std::vector<NodeVerdict>& nodes, const Names& notes, Page::Style style);
+std::string format_text(const std::vector<NodeVerdict>& nodes, const Names& notes,
+                        Page::Style style);
 std::string format_json(const std::vector<NodeVerdict>& nodes, const Names& notes);
 
 }  // namespace nodebench::contract

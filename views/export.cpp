@@ -67,7 +67,7 @@ void add_lines(const std::filesystem::path& path, const Loader& loader, std::vec
     return optional_text(value.is_string() ? value.get<std::string>() : value.dump());
   };
   const Json label = ours.at("label") == "" ? Json(path.stem().string()) : ours.at("label");
-const Cells origin{path.string(), text(label), text(context.at("host_name")),
+  const Cells origin{path.string(), text(label), text(context.at("host_name")),
                      text(context.at("date"))};
   Fields tags;
   for (const auto& [key, value] : ours.at("tags").items()) tags["tag_" + key] = text(value);

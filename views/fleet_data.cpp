@@ -17,7 +17,7 @@ Json to_json(const Distribution& figure) {
           {"median", figure.median},
           {"mad", figure.mad},
           {"noise", figure.noise},
-{"min", figure.min},
+          {"min", figure.min},
           {"max", figure.max},
           {"limit", figure.nodes < least_nodes ? Json() : Json(figure.limit())},
           {"histogram", figure.histogram},
@@ -30,16 +30,24 @@ Json to_json(const Group& group, const Standout& standout) {
   for (const Deviation& deviation : standout.deviations) {
     const Distribution& figure = group.distributions[deviation.distribution];
     const Part& part = deviation.part;
-figures.push_back({{"key", figure.kind.key},
-                       {"value", part.value}, {"ratio", part.value / figure.centre(part)}, {"worse", deviation.gain < 0 || part.is_behind},
-{"part", part.name.empty() ? Json() : Json(part.name)}, {"part_title", part.name.empty() ? Json() : Json(part.title)}});
+    figures.push_back({{"key", figure.kind.key},
+                       {"value", part.value},
+                       {"ratio", part.value / figure.centre(part)},
+                       {"worse", deviation.gain < 0 || part.is_behind},
+                       {"part", part.name.empty() ? Json() : Json(part.name)},
+                       {"part_title", part.name.empty() ? Json() : Json(part.title)}});
   }
   Json differences = Json::array();
   for (const auto& [key, title, value, usual, nodes] : standout.differences) {
     differences.push_back({{"key", key}, {"value", value}, {"usual", usual}, {"nodes", nodes}});
   }
-  return {{"host", node.host},         {"file", node.file},  {"verdict", verdict(group, standout)},
-          {"failures", node.failure_phrases()}, {"findings", findings(group, standout)}, {"figures", figures}, {"differences", differences}};
+  return {{"host", node.host},
+          {"file", node.file},
+          {"verdict", verdict(group, standout)},
+          {"failures", node.failure_phrases()},
+          {"findings", findings(group, standout)},
+          {"figures", figures},
+          {"differences", differences}};
 }
 
 Json to_json(const Group& group) {
@@ -80,12 +88,9 @@ std::string csv_row(const Node& node, const std::string& hardware, const std::st
 }  // namespace
 
 std::string format_json(const Fleet& fleet) {
-  Json json{{"files", fleet.files},
-            {"earlier_files", fleet.earlier_files},
-{"bad_hosts", fleet.bad_hosts},
-            {"left_out", Json::array()},
-            {"notes", fleet.notes},
-            {"groups", Json::array()}};
+  Json json{{"files", fleet.files},         {"earlier_files", fleet.earlier_files},
+            {"bad_hosts", fleet.bad_hosts}, {"left_out", Json::array()},
+            {"notes", fleet.notes},         {"groups", Json::array()}};
   for (const LeftOut& file : fleet.left_out) {
     json["left_out"].push_back({{"file", file.file}, {"kind", file.kind}, {"reason", file.reason}});
   }
@@ -107,8 +112,9 @@ std::string format_csv(const Fleet& fleet) {
       states[standout.node] = verdict(group, standout);
     for (std::size_t n = 0; n < group.nodes.size(); ++n) {
       text += csv_row(group.nodes[n], group.hardware, states[n], kinds);
- for (const std::string& file : group.is_network ? Names() : group.nodes[n].earlier_files)
-   text += csv_row({file, group.nodes[n].host}, group.hardware, "superseded", kinds); }
+      for (const std::string& file : group.is_network ? Names() : group.nodes[n].earlier_files)
+        text += csv_row({file, group.nodes[n].host}, group.hardware, "superseded", kinds);
+    }
   }
   for (const LeftOut& file : fleet.left_out) {
     text += csv_row({file.file, file.host}, "", file.kind, kinds);

@@ -10,9 +10,10 @@
 namespace nodebench::fleet {
 
 std::string overview(const Fleet& fleet) {
-  std::string text = fmt::format("{}: {} of hardware, {}", counted(fleet.files, "file"),
-                                 counted(std::ranges::count(fleet.groups, false, &Group::is_network), "kind"),
-                                 counted(fleet.bad_hosts.size(), "bad node"));
+  std::string text =
+      fmt::format("{}: {} of hardware, {}", counted(fleet.files, "file"),
+                  counted(std::ranges::count(fleet.groups, false, &Group::is_network), "kind"),
+                  counted(fleet.bad_hosts.size(), "bad node"));
   std::size_t unjudged = 0;
   for (const Group& group : fleet.groups) unjudged += group.is_judged() ? 0 : group.nodes.size();
   if (unjudged > 0) text += fmt::format(", {} with too few alike", counted(unjudged, "node"));
@@ -22,8 +23,9 @@ std::string overview(const Fleet& fleet) {
         std::ranges::count_if(group.nodes, [](const Node& node) { return !node.invalid.empty(); });
   }
   if (doubted > 0) text += fmt::format(", {} with invalid figures", counted(doubted, "node"));
-  if (fleet.earlier_files > 0) text += fmt::format(", {} of hosts with a newer one", counted(fleet.earlier_files, "file"));
-if (!fleet.left_out.empty())
+  if (fleet.earlier_files > 0)
+    text += fmt::format(", {} of hosts with a newer one", counted(fleet.earlier_files, "file"));
+  if (!fleet.left_out.empty())
     text += fmt::format(", {} left out", counted(fleet.left_out.size(), "file"));
   return text + '.';
 }
@@ -61,7 +63,7 @@ std::vector<std::string> remarks(const Group& group) {
 std::string verdict(const Group& group, const Standout& standout) {
   if (!group.nodes[standout.node].failures.empty()) return "failed";
   if (!group.nodes[standout.node].shortfalls.empty()) return "incomplete";
-return group.is_bad(standout) ? "slow" : "fast";
+  return group.is_bad(standout) ? "slow" : "fast";
 }
 
 std::vector<std::string> findings(const Group& group, const Standout& standout) {
@@ -71,9 +73,12 @@ std::vector<std::string> findings(const Group& group, const Standout& standout) 
   all.insert(all.end(), node.laggards.begin(), node.laggards.end());
   for (const auto& [position, part, gain] : standout.deviations) {
     const Distribution& figure = group.distributions[position];
-    all.push_back(part.is_behind && !figure.lags(part) ? format_laggard(figure.kind, part) :
-      fmt::format("{} {} {}{} ({:+.0f}%)", figure.kind.title, format_number(part.value), figure.kind.metric.unit,
-                              part.name.empty() ? "" : " on " + part.title, 100 * (part.value / figure.centre(part) - 1)));
+    all.push_back(part.is_behind && !figure.lags(part)
+                      ? format_laggard(figure.kind, part)
+                      : fmt::format("{} {} {}{} ({:+.0f}%)", figure.kind.title,
+                                    format_number(part.value), figure.kind.metric.unit,
+                                    part.name.empty() ? "" : " on " + part.title,
+                                    100 * (part.value / figure.centre(part) - 1)));
   }
   return all;
 }

@@ -77,13 +77,17 @@ std::string format_headlines(const std::vector<Headline>& found) {
     // At one distance, the farthest ranks are the nearest.
     const bool is_new = shown.emplace(source.name, kind.metric.counter).second;
     if (!kind.in_summary || (!is_new && kind.reach == Reach::ranks)) continue;
-    const std::string where = parts.size() > 1 ? fmt::format("worst of {}: {}", parts.size(), worst.title) : format_keys(source.name.keys());
-    lines.push_back({kind.title, format_number(worst.value), kind.metric.unit, format_spread(source.spread, source.samples), where});
+    const std::string where = parts.size() > 1
+                                  ? fmt::format("worst of {}: {}", parts.size(), worst.title)
+                                  : format_keys(source.name.keys());
+    lines.push_back({kind.title, format_number(worst.value), kind.metric.unit,
+                     format_spread(source.spread, source.samples), where});
     for (const Part& part : parts) {
       if (part.is_behind) notes += line("SLOW: " + format_laggard(kind, part));
     }
   }
-  return lines.size() > 1 ? format_table({"lrlrl", lines}) + (notes.empty() ? "" : '\n' + notes) : "";
+  return lines.size() > 1 ? format_table({"lrlrl", lines}) + (notes.empty() ? "" : '\n' + notes)
+                          : "";
 }
 
 /// One line for each reason, and few of them: the file has them all.
@@ -144,11 +148,11 @@ std::string format_summary_line(const Json& context, const Figures& figures,
                         : fmt::format("{} {} {}", found[0].kind.title,
                                       format_number(found[0].value()), found[0].kind.metric.unit);
   for (const Headline& headline : found) {
-  for (const Part& part : headline.parts) {
-    if (part.is_behind) text += fmt::format("; {} SLOW on {}", headline.key(), part.title);
+    for (const Part& part : headline.parts) {
+      if (part.is_behind) text += fmt::format("; {} SLOW on {}", headline.key(), part.title);
+    }
   }
-}
-const auto failed = std::ranges::count_if(figures, [](const Figure& f) { return !!f.error; });
+  const auto failed = std::ranges::count_if(figures, [](const Figure& f) { return !!f.error; });
   if (failed > 0) text += fmt::format("; {} FAILED", counted(failed, "case"));
   for (const Json& warning : ours.at("warnings")) text += "; " + text_at(warning, "code");
   return line(ours.at("partial") == true ? text + "; PARTIAL" : text);

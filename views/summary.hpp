@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "analysis/compare/operand.hpp"
 #include "common/json.hpp"
 #include "results/figure.hpp"
 #include "results/manifest.hpp"
-#include "analysis/compare/operand.hpp"
 
 namespace nodebench {
 

@@ -55,7 +55,8 @@ Conditions conditions_of(const Figure& figure, bool sends, const Json& ours) {
   } else if (const auto threads = "/placements/0/threads"_json_pointer;
              ours.contains(threads) && ours.at(threads).is_number()) {
     found.threads = figure.counter("cpu_threads").value_or(0);
-    if (!share_of(figure, Reach::node, ours).empty()) found.share = share_of(figure, Reach::domain, ours);
+    if (!share_of(figure, Reach::node, ours).empty())
+      found.share = share_of(figure, Reach::domain, ours);
   }
   return found;
 }

@@ -46,7 +46,6 @@ std::string unlikeness(const Estimate& a, const Estimate& b) {
 }
 
 std::optional<Interval> interval_of(const Estimate& first, const Estimate& other, double ratio) {
-  
   const auto interval = ratio_interval(first.samples, other.samples);
   if (!interval) return {};
   // The interval is about means and the ratio about medians; a verdict needs both.
@@ -110,8 +109,11 @@ std::vector<ScoreBoard> boards_of(const Comparison& comparison) {
   for (std::size_t i = 0; i < comparison.scores.size(); ++i) {
     if (!comparison.scores[i]) continue;
     const Names& keys = comparison.scores[i]->keys;
-    const auto has = [own = std::set(keys.begin(), keys.end())](const std::string& key) { return own.contains(key); };
-    auto board = std::ranges::find_if(boards, [&](const ScoreBoard& one) { return std::ranges::any_of(one.keys, has); });
+    const auto has = [own = std::set(keys.begin(), keys.end())](const std::string& key) {
+      return own.contains(key);
+    };
+    auto board = std::ranges::find_if(
+        boards, [&](const ScoreBoard& one) { return std::ranges::any_of(one.keys, has); });
     if (board == boards.end()) board = boards.insert(board, {keys});
     std::erase_if(board->keys, std::not_fn(has));
     board->scores.emplace_back(i, 1);
@@ -120,7 +122,8 @@ std::vector<ScoreBoard> boards_of(const Comparison& comparison) {
     const std::set keys(board.keys.begin(), board.keys.end());
     for (const ComparisonLine& line : comparison.lines) {
       if (!keys.contains(line.key)) continue;
-      const double weight = (line.metric.higher_is_better ? 1 : -1) / static_cast<double>(keys.size());
+      const double weight =
+          (line.metric.higher_is_better ? 1 : -1) / static_cast<double>(keys.size());
       for (auto& [i, score] : board.scores) score *= std::pow(*line.contrasts[i]->ratio, weight);
     }
   }
@@ -129,28 +132,35 @@ std::vector<ScoreBoard> boards_of(const Comparison& comparison) {
 
 bool has_new_skip(const ComparisonLine& line) {
   return line.estimates[0] && line.estimates[0]->value &&
-         std::ranges::any_of(line.estimates, [](const auto& one) { return one && one->absence == "skipped"; });
+         std::ranges::any_of(line.estimates,
+                             [](const auto& one) { return one && one->absence == "skipped"; });
 }
 
 /// For the interval to leave out 1, if the ratio and the noise stay as they are.
 std::string what_would_settle(const Samples& first, const Samples& other, double ratio) {
   const double noise = std::max(first.deviation_log, other.deviation_log);
   const double needed = 2 * std::pow(2.5 * noise / std::log(ratio), 2);
-  const double rounds = std::max({std::ceil(needed), 5.0, std::min(first.count, other.count) + 2.0});
-  return rounds > 1000 ? "only a quieter node would settle it" : fmt::format("about {} rounds on each side would settle it", rounds);
+  const double rounds =
+      std::max({std::ceil(needed), 5.0, std::min(first.count, other.count) + 2.0});
+  return rounds > 1000 ? "only a quieter node would settle it"
+                       : fmt::format("about {} rounds on each side would settle it", rounds);
 }
 
 }  // namespace
 
 std::string to_string(Verdict verdict) {
-  return std::array{"better", "worse", "within noise", "inconclusive", "not comparable", "missing"}[static_cast<std::size_t>(verdict)];
+  return std::array{"better", "worse", "within noise", "inconclusive", "not comparable", "missing"}
+      [static_cast<std::size_t>(verdict)];
 }
 
 bool repeats_nearest(const ComparisonLine& line, const Comparison& comparison) {
   if (!line.is_headline || line.reach != Reach::ranks) return false;
-  const auto is_same = [](const auto& a, const auto& b) { return a && b ? a->value == b->value && a->source() == b->source() : !a && !b; };
+  const auto is_same = [](const auto& a, const auto& b) {
+    return a && b ? a->value == b->value && a->source() == b->source() : !a && !b;
+  };
   const auto first = std::ranges::find_if(comparison.lines, [&](const ComparisonLine& other) {
-    return other.reach == Reach::ranks && std::ranges::equal(other.estimates, line.estimates, is_same);
+    return other.reach == Reach::ranks &&
+           std::ranges::equal(other.estimates, line.estimates, is_same);
   });
   return first->key != line.key;
 }
@@ -164,7 +174,7 @@ Contrast contrast(const Estimate& first, const Estimate& other, bool higher_is_b
   if (!first.value || !other.value) {
     if (first.failed() || other.failed()) return {.reason = "a case failed"};
     if (other.absence == "missing") return {.verdict = Verdict::missing};
-const Estimate& absent = first.value ? other : first;
+    const Estimate& absent = first.value ? other : first;
     return {.reason = absent.absence == "skipped" ? "a case was skipped" : absent.problem};
   }
   for (const Estimate* estimate : {&first, &other}) {
@@ -189,7 +199,8 @@ const Estimate& absent = first.value ? other : first;
   } else if (may_be_equal) {
     found.verdict = Verdict::inconclusive;
     found.reason = what_would_settle(first.samples, other.samples, ratio);
-  } else { found.verdict = (ratio > 1) == higher_is_better ? Verdict::better : Verdict::worse;
+  } else {
+    found.verdict = (ratio > 1) == higher_is_better ? Verdict::better : Verdict::worse;
   }
   return found;
 }
@@ -208,16 +219,18 @@ Comparison compare(const std::vector<Operand>& operands, const CompareOptions& o
   };
   const bool by_cases = lines.empty() || only_cases(has_ratio) || only_cases(counts);
   for (ComparisonLine& line : cases) {
-    if (options.all || by_cases || has_failure(line) || (options.with_skips && has_new_skip(line))) lines.push_back(std::move(line));
+    if (options.all || by_cases || has_failure(line) || (options.with_skips && has_new_skip(line)))
+      lines.push_back(std::move(line));
   }
   if (lines.empty() && !options.filter.empty()) {
     throw UsageError(fmt::format("--filter: no headline or case matches '{}'; --all lists them",
                                  printable(options.filter)));
   }
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    comparison.scores.push_back(score_of(lines, i, !by_cases)); }
- comparison.boards = boards_of(comparison);
- return comparison;
+    comparison.scores.push_back(score_of(lines, i, !by_cases));
+  }
+  comparison.boards = boards_of(comparison);
+  return comparison;
 }
 
 }  // namespace nodebench

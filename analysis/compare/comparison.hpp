@@ -26,7 +26,7 @@ struct Conditions {
 /// What one operand has on one line. All of its text is untrusted.
 struct Estimate {
   std::optional<double> value{};  ///< in the line's unit; none if it is absent
- std::string absence{}; ///< then failed, skipped, invalid, other part or missing
+  std::string absence{};          ///< then failed, skipped, invalid, other part or missing
   std::string problem{};          ///< and that with its reason: "failed: ..."
   Conditions conditions{};
   std::optional<bool> huge_pages{};  ///< known only of messages
@@ -38,7 +38,7 @@ struct Estimate {
   CaseName name{};            ///< of a measured one
   std::string publication{};  ///< of any other
   std::string note{};
- std::string part{}; ///< the GPU, link or socket that gave it, where there are several
+  std::string part{};  ///< the GPU, link or socket that gave it, where there are several
 
   bool failed() const { return absence == "failed"; }
   const std::string& source() const {
@@ -51,10 +51,10 @@ struct Contrast {
   std::optional<double> ratio{};       ///< its value over the first's
   std::optional<Interval> interval{};  ///< of the ratio, at 95% confidence
   Verdict verdict = Verdict::not_comparable;
-  std::string reason{};  ///< why it is not comparable, or what would settle it
-  bool counts = false;   ///< like against like, so that it may enter a score
-  std::string remark{};  ///< a difference in set-up that bears on the ratio, or the worst part
- bool is_tolerated = false; ///< only a threshold above the usual one makes it "within noise"
+  std::string reason{};       ///< why it is not comparable, or what would settle it
+  bool counts = false;        ///< like against like, so that it may enter a score
+  std::string remark{};       ///< a difference in set-up that bears on the ratio, or the worst part
+  bool is_tolerated = false;  ///< only a threshold above the usual one makes it "within noise"
 };
 
 /// One headline or case. Both lists have an entry for each operand.
@@ -85,16 +85,16 @@ struct Comparison {
   double threshold = 0;
   std::vector<ComparisonLine> lines{};
   std::vector<std::optional<Score>> scores{};  ///< none for the first, or with nothing in common
- std::vector<ScoreBoard> boards{}; ///< each operand with a score is on one
+  std::vector<ScoreBoard> boards{};            ///< each operand with a score is on one
 };
 
 inline constexpr double usual_threshold = 0.05;
 
 struct CompareOptions {
-  bool all = false;         ///< every case after the headlines
-  std::string filter{};     ///< a regular expression for keys, titles and case names
-  double threshold = usual_threshold; ///< the least difference that is called one
- bool with_skips = false; ///< also each case that the first ran and another skipped
+  bool all = false;                    ///< every case after the headlines
+  std::string filter{};                ///< a regular expression for keys, titles and case names
+  double threshold = usual_threshold;  ///< the least difference that is called one
+  bool with_skips = false;             ///< also each case that the first ran and another skipped
 };
 
 /// Where all ranks are at one distance, a line for the farthest repeats that for the nearest.

@@ -2,19 +2,22 @@
 
 #include <fmt/core.h>
 
+#include "analysis/compare/inventory.hpp"
 #include "analysis/compare/lines.hpp"
 #include "common/text.hpp"
-#include "analysis/compare/inventory.hpp"
 
 namespace nodebench {
 namespace {
 
-bool is_sound(const std::optional<Estimate>& one) { return one && one->value && !one->conditions.invalid; }
+bool is_sound(const std::optional<Estimate>& one) {
+  return one && one->value && !one->conditions.invalid;
+}
 
 bool is_ours(const Estimate& one) { return one.origin == Origin::measured && one.tool.empty(); }
 
 /// Why the line fails the gate; empty if it does not.
-std::string fault_of(const ComparisonLine& line, std::size_t operand, const std::string& first_name) {
+std::string fault_of(const ComparisonLine& line, std::size_t operand,
+                     const std::string& first_name) {
   const auto& first = line.estimates[0];
   const auto& own = line.estimates[operand];
   const auto& found = line.contrasts[operand];
@@ -23,7 +26,8 @@ std::string fault_of(const ComparisonLine& line, std::size_t operand, const std:
   if (!is_sound(first) || !found) return "";
   if (!is_sound(own)) return own->value ? found->reason : own->problem;
   if (found->verdict == Verdict::worse) {
-    return fmt::format("is worse{}, at {:.3g} times that of {}", own->part.empty() ? "" : " on " + own->part, *found->ratio, first_name);
+    return fmt::format("is worse{}, at {:.3g} times that of {}",
+                       own->part.empty() ? "" : " on " + own->part, *found->ratio, first_name);
   }
   const bool is_unlike = found->verdict == Verdict::not_comparable && !found->counts;
   return is_unlike && is_ours(*first) && is_ours(*own) ? "is not comparable: " + found->reason : "";
@@ -40,8 +44,11 @@ void judge(const Comparison& comparison, std::size_t operand, Gate& outcome) {
     if (const std::string fault = fault_of(line, operand, comparison.names[0]); !fault.empty()) {
       outcome.failures.push_back(fmt::format("{}: {} {}", name, line.key, fault));
     } else if (found && found->counts && !found->reason.empty()) {
-      outcome.inconclusive.push_back(fmt::format("{}: {} is at {:.3g} times that of {}; {}", name, line.key, *found->ratio, comparison.names[0], found->reason));
-    } else if (!has_verdict && is_sound(line.estimates[0]) && !line.key.starts_with(either_prefix)) {
+      outcome.inconclusive.push_back(fmt::format("{}: {} is at {:.3g} times that of {}; {}", name,
+                                                 line.key, *found->ratio, comparison.names[0],
+                                                 found->reason));
+    } else if (!has_verdict && is_sound(line.estimates[0]) &&
+               !line.key.starts_with(either_prefix)) {
       unjudged.push_back(line.key);
     }
   }
@@ -60,7 +67,8 @@ void miss_hardware(const std::string& name, const Facts& before, const Facts& no
   const Inventory full(before);
   const Inventory own(now);
   if (own.cpu != full.cpu || (own.gpus > 0 && own.gpu != full.gpu)) return;
-  for (const std::string& lack : shortfalls(own, full, "in the first")) outcome.failures.push_back(name + ": " + lack);
+  for (const std::string& lack : shortfalls(own, full, "in the first"))
+    outcome.failures.push_back(name + ": " + lack);
 }
 
 /// Folders go host by host.
@@ -78,7 +86,8 @@ void miss_hardware(const Operand& first, const Operand& other, Gate& outcome) {
     }
   }
   if (!gone.empty() && gone.size() < first.hosts.size())
-    outcome.failures.push_back(fmt::format("{}: it has no file of {}", other.name, some_of(gone, 8)));
+    outcome.failures.push_back(
+        fmt::format("{}: it has no file of {}", other.name, some_of(gone, 8)));
 }
 
 }  // namespace
@@ -89,7 +98,7 @@ Gate gate(const std::vector<Operand>& operands, const Comparison& comparison) {
     const std::vector<std::string>& losses = operands[i].losses;
     outcome.failures.insert(outcome.failures.end(), losses.begin(), losses.end());
     miss_hardware(operands[0], operands[i], outcome);
-judge(comparison, i, outcome);
+    judge(comparison, i, outcome);
   }
   return outcome;
 }

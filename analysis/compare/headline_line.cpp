@@ -84,7 +84,6 @@ void align_grids(const HeadlineKind& kind, const std::vector<CaseIndex>& indices
   }
 }
 
-
 Sides sides_of(const HeadlineKind& kind, const std::vector<Operand>& operands) {
   Sides sides;
   for (const Operand& operand : operands) {
@@ -96,7 +95,8 @@ Sides sides_of(const HeadlineKind& kind, const std::vector<Operand>& operands) {
 
 /// A denser sweep has more cases to choose from, so where one side lacks another's choice, all
 /// choose again among the cases that all have.
-void choose_among_common_cases(const HeadlineKind& kind, const std::vector<Operand>& operands, Sides& sides) {
+void choose_among_common_cases(const HeadlineKind& kind, const std::vector<Operand>& operands,
+                               Sides& sides) {
   std::map<CaseName, std::set<std::size_t>> ran_by;
   std::set<CaseName> chosen;
   std::set<std::size_t> ours;
@@ -111,7 +111,9 @@ void choose_among_common_cases(const HeadlineKind& kind, const std::vector<Opera
       if (kind.may_come_from(figure.name)) ran_by[figure.name.without(kind.parts)].insert(i);
     }
   }
-  const auto is_common = [&](const CaseName& name) { return ran_by[name.without(kind.parts)] == ours; };
+  const auto is_common = [&](const CaseName& name) {
+    return ran_by[name.without(kind.parts)] == ours;
+  };
   if (std::ranges::all_of(chosen, is_common)) return;
   HeadlineKind whole = kind;
   whole.key = kind.whole_key;
@@ -146,13 +148,19 @@ Estimate estimate_of(const Headline& headline, const Part& part, const CaseIndex
 }
 
 /// No other case or part may stand in for one that failed, or that `model` has and this one lost.
-std::optional<Estimate> loss_of(const Headline& own, const Headline* model, const Sides& sides, const CaseIndex& index) {
+std::optional<Estimate> loss_of(const Headline& own, const Headline* model, const Sides& sides,
+                                const CaseIndex& index) {
   for (const auto& [part, absence, problem] : own.lost) {
-    const bool had_it = model != nullptr && std::ranges::count(model->parts, part.name, &Part::name) > 0;
+    const bool had_it =
+        model != nullptr && std::ranges::count(model->parts, part.name, &Part::name) > 0;
     // Earlier releases measured one socket, and the stencil on one GPU.
-const bool had_no_case = absence == "missing" && !own.source.name.has(own.kind.parts[0]) && own.parts.size() == 1;
-if (absence == "failed" || (had_it && !had_no_case))
-      return Estimate{.absence = absence, .problem = fmt::format("{} on {}", problem, part.title), .name = part.source, .part = part.title};
+    const bool had_no_case =
+        absence == "missing" && !own.source.name.has(own.kind.parts[0]) && own.parts.size() == 1;
+    if (absence == "failed" || (had_it && !had_no_case))
+      return Estimate{.absence = absence,
+                      .problem = fmt::format("{} on {}", problem, part.title),
+                      .name = part.source,
+                      .part = part.title};
   }
   for (const auto& side : sides) {
     for (const Part& part : side ? side->parts : std::vector<Part>()) {
@@ -163,20 +171,27 @@ if (absence == "failed" || (had_it && !had_no_case))
 }
 
 /// The first operand's headline, if this one has the same hardware.
-const Headline* model_for(std::size_t operand, const std::vector<Operand>& operands, const Sides& sides) {
+const Headline* model_for(std::size_t operand, const std::vector<Operand>& operands,
+                          const Sides& sides) {
   const auto hardware = [&](std::size_t i) {
     const Json& ours = operands[i].context->at("nodebench");
-    return std::pair(ours.value("/machine/cpu_model"_json_pointer, Json()), ours.value("/gpu/devices/0/name"_json_pointer, Json()));
+    return std::pair(ours.value("/machine/cpu_model"_json_pointer, Json()),
+                     ours.value("/gpu/devices/0/name"_json_pointer, Json()));
   };
   return sides[0] && hardware(0) == hardware(operand) ? &*sides[0] : nullptr;
 }
 
-ComparisonLine line_of_kind(const HeadlineKind& kind, const std::string& of_parts, const std::vector<Operand>& operands, const std::vector<CaseIndex>& indices, const Sides& sides) {
-  ComparisonLine line{fmt::format("{}.{}", kind.key, fmt::join(split(lower_case(of_parts), " /"), "_")), kind.title + ", " + of_parts, kind.metric, kind.reach};
+ComparisonLine line_of_kind(const HeadlineKind& kind, const std::string& of_parts,
+                            const std::vector<Operand>& operands,
+                            const std::vector<CaseIndex>& indices, const Sides& sides) {
+  ComparisonLine line{
+      fmt::format("{}.{}", kind.key, fmt::join(split(lower_case(of_parts), " /"), "_")),
+      kind.title + ", " + of_parts, kind.metric, kind.reach};
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const Headline* model = model_for(i, operands, sides);
     const Part* part = sides[i] && model ? worst_of_kind(*sides[i], *model, of_parts) : nullptr;
-    line.estimates.push_back(part ? std::optional(estimate_of(*sides[i], *part, indices[i])) : std::nullopt);
+    line.estimates.push_back(part ? std::optional(estimate_of(*sides[i], *part, indices[i]))
+                                  : std::nullopt);
   }
   return line;
 }
@@ -194,7 +209,8 @@ std::vector<ComparisonLine> lines_of(const HeadlineKind& kind, const std::vector
     if (const auto& own = sides[i]) {
       const Headline* model = model_for(i, operands, sides);
       const Part* like = model ? worst_of_kind(*own, *model, model->worst.kind) : nullptr;
-      estimate = loss_of(*own, model, sides, indices[i]).value_or(estimate_of(*own, like ? *like : own->worst, indices[i]));
+      estimate = loss_of(*own, model, sides, indices[i])
+                     .value_or(estimate_of(*own, like ? *like : own->worst, indices[i]));
     }
     if (estimate && (!source || estimate->origin == Origin::measured)) source = estimate->name;
   }

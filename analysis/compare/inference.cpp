@@ -49,9 +49,11 @@ Samples samples_of(std::vector<double> values) {
 
 Interval figure_interval(const Samples& samples, double value) {
   if (samples.count < 1 || samples.deviation_log == 0) return {value, value};
-  const double factor = samples.count == 1 ? 2 : student_t(samples.count - 1) / std::sqrt(samples.count);
+  const double factor =
+      samples.count == 1 ? 2 : student_t(samples.count - 1) / std::sqrt(samples.count);
   const double margin = factor * samples.deviation_log;
-  return {std::min(value, std::exp(samples.mean_log - margin)), std::max(value, std::exp(samples.mean_log + margin))};
+  return {std::min(value, std::exp(samples.mean_log - margin)),
+          std::max(value, std::exp(samples.mean_log + margin))};
 }
 
 std::optional<Interval> ratio_interval(const Samples& first, const Samples& other) {

@@ -21,8 +21,8 @@ struct Interval {
   double high = 0;
 };
 
-/// The 95% confidence interval of a figure whose median is `value`. A lone sample is as uncertain as
-/// its repetitions vary.
+/// The 95% confidence interval of a figure whose median is `value`. A lone sample is as uncertain
+/// as its repetitions vary.
 Interval figure_interval(const Samples& samples, double value);
 
 /// The 95% confidence interval of `other` over `first`. A lone sample is taken to be at least as

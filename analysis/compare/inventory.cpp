@@ -9,7 +9,8 @@ namespace nodebench {
 namespace {
 
 int count_in(const Facts& facts, std::string_view key) {
-  return static_cast<int>(std::clamp(std::strtol(fact(facts, key).c_str(), nullptr, 10), 0L, 1L << 30));
+  return static_cast<int>(
+      std::clamp(std::strtol(fact(facts, key).c_str(), nullptr, 10), 0L, 1L << 30));
 }
 
 /// A job that sees fewer GPUs than it was given has not hidden those.
@@ -42,12 +43,16 @@ Inventory::Inventory(const Facts& facts)
 Names shortfalls(const Inventory& node, const Inventory& full, std::string_view where) {
   Names all;
   if (node.most_gpus && *node.most_gpus < full.gpus)
-    all.push_back(fmt::format("it has {}, against {} {}", counted(*node.most_gpus, "GPU"), full.gpus, where));
+    all.push_back(
+        fmt::format("it has {}, against {} {}", counted(*node.most_gpus, "GPU"), full.gpus, where));
   if (node.has_less_memory_than(full)) {
-    all.push_back(fmt::format("it has {} GiB of memory, against {} {}", format_number(node.memory_bytes / gib), format_number(full.memory_bytes / gib), where));
+    all.push_back(fmt::format("it has {} GiB of memory, against {} {}",
+                              format_number(node.memory_bytes / gib),
+                              format_number(full.memory_bytes / gib), where));
   }
   if (node.cores > 0 && node.cores < full.cores)
-    all.push_back(fmt::format("it has {}, against {} {}", counted(node.cores, "core"), full.cores, where));
+    all.push_back(
+        fmt::format("it has {}, against {} {}", counted(node.cores, "core"), full.cores, where));
   return all;
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/compare/setup.hpp"
-#include "analysis/compare/headline_line.hpp"
 #include <nlohmann/json.hpp>
+#include "analysis/compare/headline_line.hpp"
+#include "analysis/compare/setup.hpp"
 
 namespace nodebench {
 namespace {
@@ -27,7 +27,7 @@ void add_contrasts(ComparisonLine& line, double threshold) {
     if (!line.estimates[0] || !line.estimates[i]) continue;
     line.contrasts[i] =
         contrast(*line.estimates[0], *line.estimates[i], line.metric.higher_is_better, threshold);
-    
+
     line.contrasts[i]->remark = remark_on(*line.estimates[0], *line.estimates[i]);
   }
 }
@@ -52,11 +52,19 @@ bool asked_for(const CaseName& source, const Operand& operand) {
   const Manifest* suite = manifest_of(source, *operand.suites);
   if (!suite) return false;
   const bool on_gpu = runs_on_gpu(source);
-  const auto is_its = [&](const CaseName& name) { return name.suite() == suite->suite && (runs_on_gpu(name) == on_gpu || name.what() == "all"); };
-  const auto skips_it = [&](const auto& skip) { return is_its(skip.first) || skip.first.text() == suite->name; };
-  if (!ours.contains("preset")) return std::ranges::any_of(operand.skipped, [&](const auto& skip) { return is_its(skip.first) && skip.first.what() == "all"; });
+  const auto is_its = [&](const CaseName& name) {
+    return name.suite() == suite->suite && (runs_on_gpu(name) == on_gpu || name.what() == "all");
+  };
+  const auto skips_it = [&](const auto& skip) {
+    return is_its(skip.first) || skip.first.text() == suite->name;
+  };
+  if (!ours.contains("preset"))
+    return std::ranges::any_of(operand.skipped, [&](const auto& skip) {
+      return is_its(skip.first) && skip.first.what() == "all";
+    });
   return facts_of(operand).contains("all_suites") ||
-         std::ranges::any_of(operand.figures, is_its, &Figure::name) || std::ranges::any_of(operand.skipped, skips_it);
+         std::ranges::any_of(operand.figures, is_its, &Figure::name) ||
+         std::ranges::any_of(operand.skipped, skips_it);
 }
 
 void mark_missing(const std::vector<Operand>& operands, ComparisonLine& line) {
@@ -64,7 +72,8 @@ void mark_missing(const std::vector<Operand>& operands, ComparisonLine& line) {
   if (!first || !first->value || first->origin != Origin::measured || !first->tool.empty()) return;
   for (std::size_t i = 1; i < operands.size(); ++i) {
     if (!line.estimates[i] && asked_for(first->name, operands[i]))
-      line.estimates[i] = Estimate{.absence = "missing", .problem = "is missing", .name = first->name};
+      line.estimates[i] =
+          Estimate{.absence = "missing", .problem = "is missing", .name = first->name};
   }
 }
 
@@ -117,7 +126,9 @@ std::optional<ComparisonLine> either_line(const Either& either, const Lines& lin
   add_contrasts(line, threshold);
   for (std::size_t i = 1; i < line.contrasts.size(); ++i) {
     // Two that can be compared like with like are, on the lines above.
-    const auto compares = [&](const ComparisonLine& part) { return part.contrasts[i] && part.contrasts[i]->verdict != Verdict::missing; };
+    const auto compares = [&](const ComparisonLine& part) {
+      return part.contrasts[i] && part.contrasts[i]->verdict != Verdict::missing;
+    };
     if (std::ranges::any_of(parts, compares)) line.contrasts[i].reset();
   }
   return line;
@@ -151,7 +162,7 @@ Lines headline_lines(const std::vector<Operand>& operands, const std::vector<Cas
                      double threshold) {
   Lines lines;
   std::set<std::string> shares;
-std::set<std::string> usual;
+  std::set<std::string> usual;
   for (const Operand& operand : operands) {
     for (const auto* list : {&operand.headlines.valid, &operand.headlines.invalid}) {
       for (const Headline& headline : *list) shares.insert(headline.kind.share);
@@ -159,17 +170,18 @@ std::set<std::string> usual;
   }
   for (HeadlineKind kind : with_shares(headline_kinds(*operands.front().suites), shares)) {
     for (ComparisonLine& line : lines_of(kind, operands, indices)) {
-  if (line.key == kind.key && !kind.is_occasional) usual.insert(kind.key);
-  lines.push_back(std::move(line));
-}
-kind.key += limit_suffix; kind.title += ", limit";
-std::ranges::move(lines_of(kind, operands, indices), std::back_inserter(lines));
+      if (line.key == kind.key && !kind.is_occasional) usual.insert(kind.key);
+      lines.push_back(std::move(line));
+    }
+    kind.key += limit_suffix;
+    kind.title += ", limit";
+    std::ranges::move(lines_of(kind, operands, indices), std::back_inserter(lines));
   }
   fill_sockets(operands, lines);
-for (ComparisonLine& line : lines) {
-  if (usual.contains(line.key)) mark_missing(operands, line);
-  add_contrasts(line, threshold);
-}
+  for (ComparisonLine& line : lines) {
+    if (usual.contains(line.key)) mark_missing(operands, line);
+    add_contrasts(line, threshold);
+  }
   for (const Either& either : eithers) {
     if (auto line = either_line(either, lines, threshold)) lines.push_back(std::move(*line));
   }

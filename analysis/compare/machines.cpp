@@ -127,8 +127,8 @@ std::vector<Machine> machines_like(const Operand& operand) {
 
 double in_counter_units(const Published& figure) {
   Names names;
-for (const metrics::Unit& unit : metrics::units) names.emplace_back(unit.name);
-return figure.value * metrics::units.at(find_choice(figure.unit, names)).factor;
+  for (const metrics::Unit& unit : metrics::units) names.emplace_back(unit.name);
+  return figure.value * metrics::units.at(find_choice(figure.unit, names)).factor;
 }
 
 }  // namespace nodebench

@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/compare/machines.hpp"
+#include "analysis/compare/pool.hpp"
 #include "common/error.hpp"
 #include "results/read.hpp"
-#include "analysis/compare/pool.hpp"
 
 namespace nodebench {
 namespace {
@@ -76,7 +76,9 @@ Operand load_file(const std::filesystem::path& path, const Loader& loader) {
     derive_figures(operand);
     for (const Headline& headline : operand.headlines.valid) {
       for (const Part& part : headline.parts) {
-        if (part.is_behind) operand.losses.push_back(fmt::format("in '{}', {}", operand.argument, format_laggard(headline.kind, part)));
+        if (part.is_behind)
+          operand.losses.push_back(
+              fmt::format("in '{}', {}", operand.argument, format_laggard(headline.kind, part)));
       }
     }
     return operand;
@@ -95,10 +97,12 @@ std::vector<Operand> load_operands(const std::vector<std::string>& arguments,
   std::vector<Operand> operands;
   operands.reserve(arguments.size());
   const auto load = [&](const std::string& argument) {
- std::error_code reported_on_reading;
- return std::filesystem::is_directory(argument, reported_on_reading) ? load_folder(argument, loader) : load_operand(argument, loader);
-};
-// Two at a time, as parsing is most of a comparison, and more would multiply the memory.
+    std::error_code reported_on_reading;
+    return std::filesystem::is_directory(argument, reported_on_reading)
+               ? load_folder(argument, loader)
+               : load_operand(argument, loader);
+  };
+  // Two at a time, as parsing is most of a comparison, and more would multiply the memory.
   for (std::size_t i = 0; i < arguments.size(); i += 2) {
     std::future<Operand> second;
     if (i + 1 < arguments.size()) second = std::async(load, arguments[i + 1]);

@@ -28,10 +28,11 @@ struct Operand {
   std::vector<Figure> figures{};
   Headlines headlines{};
   std::map<CaseName, std::string> skipped{};  ///< the reason for each case that did not run
-  std::vector<std::string> losses{};  ///< a stopped run, a crashed suite, a part far behind its like
+  std::vector<std::string>
+      losses{};  ///< a stopped run, a crashed suite, a part far behind its like
   /// A reference machine has these, and no rows, figures or headlines.
   std::vector<Published> published{};
- std::map<std::string, Facts> hosts{}; ///< those of a folder
+  std::map<std::string, Facts> hosts{};  ///< those of a folder
 };
 
 /// What the driver hands down to whatever opens files.

@@ -35,7 +35,8 @@ void refuse_unlike_shares(const std::vector<Operand>& files) {
       const HeadlineKind& kind = headline.kind;
       if (shares.emplace(kind.whole_key, kind.share).first->second == kind.share) continue;
       throw UsageError(
-          printable(fmt::format("'{}' had another part of its node than the other files of {}; give it a tag or a folder of its own",
+          printable(fmt::format("'{}' had another part of its node than the other files of {}; "
+                                "give it a tag or a folder of its own",
                                 file.argument, file.name)));
     }
   }
@@ -58,7 +59,12 @@ Operand pool(std::vector<Operand>& files) {
 void keep_medians(Operand& file) {
   file.rows = {};
   for (Figure& figure : std::exchange(file.figures, {})) {
-    file.rows.push_back({.name = figure.name, .iterations = 1, .seconds = figure.seconds, .counters = std::move(figure.counters), .error = figure.error, .tool = figure.tool});
+    file.rows.push_back({.name = figure.name,
+                         .iterations = 1,
+                         .seconds = figure.seconds,
+                         .counters = std::move(figure.counters),
+                         .error = figure.error,
+                         .tool = figure.tool});
     if (figure.invalid) file.rows.back().doubts = {*figure.invalid};
   }
 }
@@ -67,14 +73,17 @@ void refuse_unlike_hardware(const Operand& file, const Operand& first) {
   const Inventory own(facts_of(file));
   const Inventory usual(facts_of(first));
   if (own.cpu == usual.cpu && (own.gpu == usual.gpu || own.gpus == 0 || usual.gpus == 0)) return;
-  throw UsageError(printable(fmt::format("'{}' and '{}' are of different hardware; give each kind a folder of its own", first.argument, file.argument)));
+  throw UsageError(printable(
+      fmt::format("'{}' and '{}' are of different hardware; give each kind a folder of its own",
+                  first.argument, file.argument)));
 }
 
 }  // namespace
 
 Operand load_folder(const std::string& folder, const Loader& loader) {
   const auto paths = list_files({folder});
-  const std::string name = (std::filesystem::absolute(folder).lexically_normal() / "").parent_path().filename();
+  const std::string name =
+      (std::filesystem::absolute(folder).lexically_normal() / "").parent_path().filename();
   std::vector<Operand> files;
   std::map<std::string, Facts> hosts;
   fleet::UsualSetup usual;
@@ -89,7 +98,9 @@ Operand load_folder(const std::string& folder, const Loader& loader) {
     if (facts.contains("gpu.count") || !of_host.contains("gpu.count")) of_host = facts;
     if (paths.size() > few_files) keep_medians(file);
   }
-  const auto oddness = [&](const Operand& file) { return usual.differences(facts_of(file)).size(); };
+  const auto oddness = [&](const Operand& file) {
+    return usual.differences(facts_of(file)).size();
+  };
   std::iter_swap(files.begin(), std::ranges::min_element(files, {}, oddness));
   Operand pooled = pool(files);
   pooled.argument = folder;

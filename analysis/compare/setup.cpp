@@ -56,7 +56,8 @@ double total_bytes(const Json& nodes) {
 }
 
 /// Whole GiB, since like nodes differ by what their firmware and kernel keep.
-std::string memory_text(const Json& nodes) { const double bytes = total_bytes(nodes);
+std::string memory_text(const Json& nodes) {
+  const double bytes = total_bytes(nodes);
   return bytes > 0 ? fmt::format("{:.0f} GiB", bytes / gib) : "";
 }
 
@@ -69,7 +70,9 @@ std::string caches_text(const Json& caches) {
   return fmt::format("{}", fmt::join(kinds, ", "));
 }
 
-std::string parameters_text(const Json& words) { return words.is_array() && words.empty() ? "none" : text_of(words); }
+std::string parameters_text(const Json& words) {
+  return words.is_array() && words.empty() ? "none" : text_of(words);
+}
 
 std::string mitigations_text(const Json& states) {
   std::vector<std::string> items;
@@ -84,7 +87,8 @@ std::string ports_text(const Json& ports) {
   for (const Json& port : ports) {
     const std::string rate = text_of(at(port, "gigabits_per_second"));
     const std::string node = text_of(at(port, "numa_node"));
-    items.push_back(text_of(at(port, "name")) + (rate.empty() ? "" : ' ' + rate + " Gb/s") + (node.empty() ? "" : " on NUMA node " + node));
+    items.push_back(text_of(at(port, "name")) + (rate.empty() ? "" : ' ' + rate + " Gb/s") +
+                    (node.empty() ? "" : " on NUMA node " + node));
   }
   return fmt::format("{}", fmt::join(items, ", "));
 }
@@ -120,19 +124,19 @@ const std::vector<Fact> known_facts{
     {"gpu.mig", "MIG", "gpu.devices.mig"},
     {"gpu.power_limit_watts", "GPU's power limit in W", "gpu.devices.power_limit_watts"},
     {"gpu.vbios", "GPU VBIOS", "gpu.devices", vbios_text},
-{"gpu.driver", "GPU driver"},
+    {"gpu.driver", "GPU driver"},
     {"gpu.cuda_runtime", "CUDA runtime"},
     {"system.architecture", "architecture"},
     {"system.kernel", "kernel"},
     {"system.kernel_parameters", "kernel parameters", "system.kernel_parameters", parameters_text},
-{"system.mitigations", "mitigations", "system.mitigations", mitigations_text},
-{"system.microcode", "microcode"},
-{"system.bios_version", "BIOS version"},
-{"system.bios_date", "BIOS date"},
-{"system.distribution", "distribution"},
-{"system.glibc", "glibc"},
-{"system.network_ports", "network ports", "system.network_ports", ports_text},
-{"system.hypervisor", "hypervisor"},
+    {"system.mitigations", "mitigations", "system.mitigations", mitigations_text},
+    {"system.microcode", "microcode"},
+    {"system.bios_version", "BIOS version"},
+    {"system.bios_date", "BIOS date"},
+    {"system.distribution", "distribution"},
+    {"system.glibc", "glibc"},
+    {"system.network_ports", "network ports", "system.network_ports", ports_text},
+    {"system.hypervisor", "hypervisor"},
     {"system.governor", "frequency governor"},
     {"system.turbo", "turbo"},
     {"system.page_bytes", "page size", "system.page_bytes", size_text},
@@ -198,12 +202,14 @@ Facts facts_of(const Json& ours) {
   add("rounds", text_of(at(ours, "rounds")));
   add("partial", text_of(at(ours, "partial")));
   add("label", text_of(at(ours, "label")));
- add("machine.gpus", count_text(at(ours, "machine.gpus")));
- add("launch.task", text_of(at(ours, "launch.task")));
-if (ours.contains("rounds") && text_of(at(ours, "command")).find(" --suites") == std::string::npos) add("all_suites", "yes");
-add("launch.tasks", text_of(at(ours, "launch.tasks")));
+  add("machine.gpus", count_text(at(ours, "machine.gpus")));
+  add("launch.task", text_of(at(ours, "launch.task")));
+  if (ours.contains("rounds") &&
+      text_of(at(ours, "command")).find(" --suites") == std::string::npos)
+    add("all_suites", "yes");
+  add("launch.tasks", text_of(at(ours, "launch.tasks")));
   add("machine.memory_bytes", fmt::format("{:.0f}", total_bytes(at(ours, "machine.numa_nodes"))));
-add("machine.cpus", text_of(at(ours, "machine.cpus")));
+  add("machine.cpus", text_of(at(ours, "machine.cpus")));
   const Json& load = at(ours, "system.load_average");
   if (load.is_array() && !load.empty()) add("system.load", text_of(load.front()));
   if (const double sockets = number(at(ours, "machine.packages")); sockets > 0) {

@@ -53,7 +53,11 @@ std::optional<Requirement> requirement_for(const std::string& key, const Manifes
     for (const HeadlineKind& kind : suite.headlines) {
       const HeadlineKind own = kind.of_share(share_in(key));
       if (own.key != key) continue;
-      return Requirement{.name = key, .title = own.title, .kind = kind, .suite = &suite, .at_least = kind.metric.higher_is_better};
+      return Requirement{.name = key,
+                         .title = own.title,
+                         .kind = kind,
+                         .suite = &suite,
+                         .at_least = kind.metric.higher_is_better};
     }
   }
   return {};

@@ -8,11 +8,13 @@ namespace nodebench::contract {
 
 /// A line of [node].
 struct NodeFact {
-  std::string key;     ///< of Facts
-  std::string wanted;  ///< untrusted text
+  std::string key;         ///< of Facts
+  std::string wanted;      ///< untrusted text
   double least_bytes = 0;  ///< of memory, which is the one fact that need not be equal
 
- bool is_count() const { return key == "gpu.count" || key == "machine.cores" || key == "machine.packages"; }
+  bool is_count() const {
+    return key == "gpu.count" || key == "machine.cores" || key == "machine.packages";
+  }
 };
 
 /// One limit on a headline or a case.

@@ -19,12 +19,13 @@ struct Finding {
   std::string demand;
   const Requirement* requirement = nullptr;  ///< null unless it is about a figure
   Grade grade = Grade::passed;
-  std::string found{};  ///< the figure with its unit, the fact, or why there is none
+  std::string found{};    ///< the figure with its unit, the fact, or why there is none
   std::string absence{};  ///< as in Estimate, or "unmeasured" if the result has no trace of it
 
-  bool is_fault = false; ///< no contract names it, so a node has the finding only if it has the fault
+  bool is_fault =
+      false;  ///< no contract names it, so a node has the finding only if it has the fault
 
-// Of the worst part.
+  // Of the worst part.
   std::optional<double> value{};
   std::optional<Interval> interval{};
   std::string part{};
@@ -40,7 +41,8 @@ struct NodeVerdict {
 };
 
 /// `by_median` leaves nothing inconclusive. Throws UsageError if a case lacks the limit's unit.
-Finding judge(const Requirement& requirement, const Contract& contract, const Operand& result, const CaseIndex& index, bool by_median = false);
+Finding judge(const Requirement& requirement, const Contract& contract, const Operand& result,
+              const CaseIndex& index, bool by_median = false);
 
 Finding fault(const char* name, const char* demand, Grade grade, std::string found);
 
@@ -52,7 +54,9 @@ using ContractFor = std::function<const Contract&(const Facts&)>;
 
 /// One for each host, by its newest file that has the figure. Throws UsageError if no file can be
 /// read.
-std::vector<NodeVerdict> judge_files(const ContractFor& contract_for, const std::vector<std::filesystem::path>& files, const Loader& loader);
+std::vector<NodeVerdict> judge_files(const ContractFor& contract_for,
+                                     const std::vector<std::filesystem::path>& files,
+                                     const Loader& loader);
 
 /// 0 if all passed, 1 if anything failed or is missing, and else 3.
 int exit_status(const std::vector<NodeVerdict>& nodes);

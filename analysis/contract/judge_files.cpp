@@ -9,11 +9,14 @@
 namespace nodebench::contract {
 namespace {
 
-std::vector<Finding> judge_figures(const Contract& contract, const fleet::Node& node, const Loader& loader) {
+std::vector<Finding> judge_figures(const Contract& contract, const fleet::Node& node,
+                                   const Loader& loader) {
   Names files = node.earlier_files;
   files.insert(files.begin(), node.file);
   std::vector<Finding> all(contract.requirements.size(), {"", "", ""});
-  const auto is_open = [](const Finding& one) { return !one.requirement || one.absence == "unmeasured"; };
+  const auto is_open = [](const Finding& one) {
+    return !one.requirement || one.absence == "unmeasured";
+  };
   // An earlier file stands in only for suites that the newest run was not asked for.
   if (node.facts.contains("all_suites")) files.resize(1);
   for (const std::string& file : files) {
@@ -35,17 +38,21 @@ NodeVerdict judge_host(const Contract& contract, const fleet::Node& node, const 
     all.push_back(fault("hardware", "none lost", Grade::failed, some_of(node.shortfalls, 3, "; ")));
   if (!node.failures.empty())
     all.push_back(fault("cases", "none fails", Grade::failed, some_of(node.failure_phrases(), 1)));
-  if (node.partial) all.push_back(fault("file", "whole", Grade::missing, "its run was stopped before its end"));
+  if (node.partial)
+    all.push_back(fault("file", "whole", Grade::missing, "its run was stopped before its end"));
   return verdict;
 }
 
 }  // namespace
 
-std::vector<NodeVerdict> judge_files(const ContractFor& contract_for, const std::vector<std::filesystem::path>& files, const Loader& loader) {
+std::vector<NodeVerdict> judge_files(const ContractFor& contract_for,
+                                     const std::vector<std::filesystem::path>& files,
+                                     const Loader& loader) {
   std::vector<fleet::Node> nodes;
   std::vector<NodeVerdict> verdicts;
   Names refusals;
-  const auto refuse = [&](const std::filesystem::path& file, const std::string& host, const UnreadableFile& error) {
+  const auto refuse = [&](const std::filesystem::path& file, const std::string& host,
+                          const UnreadableFile& error) {
     verdicts.push_back({host, file, {fault("file", "whole", Grade::missing, error.what())}});
     refusals.emplace_back(error.what());
   };
@@ -58,7 +65,8 @@ std::vector<NodeVerdict> judge_files(const ContractFor& contract_for, const std:
       refuse(file, file.stem(), error);
     }
   }
-  if (nodes.empty()) throw UsageError(refusals.empty() ? "no file is the result of a node" : some_of(refusals, 1));
+  if (nodes.empty())
+    throw UsageError(refusals.empty() ? "no file is the result of a node" : some_of(refusals, 1));
   const Inventory contracted = contract_for(nodes[0].facts).hardware();
   for (const fleet::Node& node : fleet::latest_of_hosts(std::move(nodes), contracted)) {
     try {

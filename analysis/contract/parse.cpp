@@ -23,7 +23,8 @@ struct LineError : UsageError {
 };
 
 /// Calls `read` for each entry, and gives what it throws the entry's line.
-void for_each_entry(const toml::table& table, const std::function<void(const std::string&, const toml::node&)>& read) {
+void for_each_entry(const toml::table& table,
+                    const std::function<void(const std::string&, const toml::node&)>& read) {
   for (const auto& [key, value] : table) {
     try {
       read(lower_case(key.str()), value);
@@ -36,7 +37,8 @@ void for_each_entry(const toml::table& table, const std::function<void(const std
 }
 
 UsageError unknown(std::string_view what, std::string_view name, const Names& valid) {
-  return UsageError(fmt::format("'{:.100}' is no {}; valid: {}", name, what, fmt::join(valid, ", ")));
+  return UsageError(
+      fmt::format("'{:.100}' is no {}; valid: {}", name, what, fmt::join(valid, ", ")));
 }
 
 /// As Facts spell it.
@@ -68,9 +70,10 @@ void read_facts(const toml::table& table, const std::string& prefix, Contract& c
     }
     NodeFact one{fact_named(prefix + name), text_of(value)};
     if (one.key == "machine.memory") one.least_bytes = parse_memory(one.wanted);
-    
+
     if (one.is_count()) one.wanted = std::to_string(integer_in(0, 1 << 20)(one.wanted));
-    if (std::ranges::count(contract.facts, one.key, &NodeFact::key) > 0) throw UsageError(fmt::format("[node] states '{}' twice", name_in_contract(one.key)));
+    if (std::ranges::count(contract.facts, one.key, &NodeFact::key) > 0)
+      throw UsageError(fmt::format("[node] states '{}' twice", name_in_contract(one.key)));
     contract.facts.push_back(one);
   });
 }
@@ -79,14 +82,23 @@ Requirement of_figure(const std::string& key, const Manifests& suites) {
   if (const auto found = requirement_for(lower_case(key), suites)) return *found;
   Names valid;
   for (const HeadlineKind& kind : headline_kinds(suites)) valid.push_back(kind.key);
-  throw unknown(key.find('/') == std::string::npos ? "figure" : "figure, and a case takes `case =`", key, valid);
+  throw unknown(key.find('/') == std::string::npos ? "figure" : "figure, and a case takes `case =`",
+                key, valid);
 }
 
 Requirement of_case(const std::string& text, const Manifests& suites) {
   const CaseName name = CaseName::parse(text);
-  Requirement found{.name = text, .title = text, .kind = {.key = text, .reach = Reach::core, .cases = {name.path()}}, .suite = manifest_of(name, suites), .is_case = true, .cases = {name}};
+  Requirement found{.name = text,
+                    .title = text,
+                    .kind = {.key = text, .reach = Reach::core, .cases = {name.path()}},
+                    .suite = manifest_of(name, suites),
+                    .is_case = true,
+                    .cases = {name}};
   if (!found.suite || name.what().empty())
-    throw UsageError(fmt::format("'{:.100}' is no case; `nodebench show --all FILE` lists them, and a headline takes `figure =`", text));
+    throw UsageError(
+        fmt::format("'{:.100}' is no case; `nodebench show --all FILE` lists them, and a headline "
+                    "takes `figure =`",
+                    text));
   // Two suites may share a prefix, and a headline of the same cases tells their metric.
   for (const Manifest& suite : suites) {
     for (const HeadlineKind& kind : suite.headlines) {
@@ -96,21 +108,30 @@ Requirement of_case(const std::string& text, const Manifests& suites) {
   return found;
 }
 
-Requirement limited(Requirement one, const std::string& key, const toml::node& value, Contract& contract) {
+Requirement limited(Requirement one, const std::string& key, const toml::node& value,
+                    Contract& contract) {
   const auto [limit, metric] = parse_quantity(text_of(value));
-  const auto same_cases = std::ranges::find(one.suite->headlines, one.kind.cases.path, [](const HeadlineKind& kind) { return kind.cases.path; });
+  const auto same_cases =
+      std::ranges::find(one.suite->headlines, one.kind.cases.path,
+                        [](const HeadlineKind& kind) { return kind.cases.path; });
   // A case may have several rates, but one with a rate has no latency.
-  const bool misfits = one.is_case ? same_cases != one.suite->headlines.end() && same_cases->metric.higher_is_better != metric.higher_is_better
-                                   : std::string_view(metric.counter) != one.kind.metric.counter;
+  const bool misfits = one.is_case
+                           ? same_cases != one.suite->headlines.end() &&
+                                 same_cases->metric.higher_is_better != metric.higher_is_better
+                           : std::string_view(metric.counter) != one.kind.metric.counter;
   if (misfits) {
-    throw UsageError(fmt::format("'{:.100}' has a unit of the wrong kind: {:.200} is in {}", text_of(value), one.name, (one.is_case ? same_cases->metric : one.kind.metric).unit));
+    throw UsageError(fmt::format("'{:.100}' has a unit of the wrong kind: {:.200} is in {}",
+                                 text_of(value), one.name,
+                                 (one.is_case ? same_cases->metric : one.kind.metric).unit));
   }
   one.kind.metric = metric;
   one.limit = limit;
   one.at_least = key == "at_least";
   one.line = static_cast<int>(value.source().begin.line);
   if (one.at_least != metric.higher_is_better)
-    contract.notes.push_back(fmt::format("line {}: {} lets a slow node pass, since {} is better for {:.200}", one.line, key, metric.direction(), one.name));
+    contract.notes.push_back(
+        fmt::format("line {}: {} lets a slow node pass, since {} is better for {:.200}", one.line,
+                    key, metric.direction(), one.name));
   return one;
 }
 
@@ -131,25 +152,34 @@ void read_requirement(const toml::node& node, const Manifests& suites, Contract&
     if (key == "figure") named.push_back(of_figure(text_of(value), suites));
     if (key == "case") named.push_back(of_case(text_of(value), suites));
   });
-  if (named.size() != 1) throw LineError(node.source(), "a requirement takes either `figure` or `case`");
+  if (named.size() != 1)
+    throw LineError(node.source(), "a requirement takes either `figure` or `case`");
   for_each_entry(*node.as_table(), [&](const std::string& key, const toml::node& value) {
     if (key == "parts") named[0].parts = parts_in(value, named[0]);
   });
   const std::size_t before = contract.requirements.size();
   for_each_entry(*node.as_table(), [&](const std::string& key, const toml::node& value) {
-    if (key.starts_with("at_")) contract.requirements.push_back(limited(named[0], key, value, contract));
+    if (key.starts_with("at_"))
+      contract.requirements.push_back(limited(named[0], key, value, contract));
   });
-  if (contract.requirements.size() == before) throw LineError(node.source(), "a requirement takes `at_least` or `at_most`");
+  if (contract.requirements.size() == before)
+    throw LineError(node.source(), "a requirement takes `at_least` or `at_most`");
 }
 
 toml::table parse_toml(std::string_view text) {
-  if (text.size() > max_bytes) throw UsageError(fmt::format("it is above the limit of {}", format_bytes(max_bytes)));
-  if (std::ranges::any_of(split(text, "\n"), [](const std::string& line) { return line.size() > max_line_bytes; }))
-    throw UsageError(fmt::format("it has a line above the limit of {}", format_bytes(max_line_bytes)));
+  if (text.size() > max_bytes)
+    throw UsageError(fmt::format("it is above the limit of {}", format_bytes(max_bytes)));
+  if (std::ranges::any_of(split(text, "\n"),
+                          [](const std::string& line) { return line.size() > max_line_bytes; }))
+    throw UsageError(
+        fmt::format("it has a line above the limit of {}", format_bytes(max_line_bytes)));
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw LineError(error.source(), fmt::format("{}. A contract is TOML in UTF-8, with [[require]] before each requirement and straight quotes, as in at_least = \"1.7 TB/s\"", error.description()));
+    throw LineError(error.source(),
+                    fmt::format("{}. A contract is TOML in UTF-8, with [[require]] before each "
+                                "requirement and straight quotes, as in at_least = \"1.7 TB/s\"",
+                                error.description()));
   }
 }
 
@@ -168,7 +198,8 @@ Contract parse_contract(std::string_view text, const Manifests& suites) {
       throw unknown("section of a contract", key, {"[node]", "[[require]]"});
     }
   });
-  if (contract.facts.empty() && contract.requirements.empty()) throw UsageError("it requires nothing; `nodebench contract RESULT` drafts one");
+  if (contract.facts.empty() && contract.requirements.empty())
+    throw UsageError("it requires nothing; `nodebench contract RESULT` drafts one");
   return contract;
 }
 

@@ -18,21 +18,27 @@ constexpr double kept_memory = 0.035;
 std::string without_spaces(std::string_view text) {
   std::string plain(text);
   for (const std::string_view space : {" ", "\t", "\u00A0", "\u2009", "\u202F"}) {
-    for (std::size_t at = 0; (at = plain.find(space, at)) != std::string::npos;) plain.erase(at, space.size());
+    for (std::size_t at = 0; (at = plain.find(space, at)) != std::string::npos;)
+      plain.erase(at, space.size());
   }
   return plain;
 }
 
 /// The number, and the unit after it.
 std::pair<double, std::string> number_and_unit(std::string_view text, const char* example) {
-  const auto refusal = [&](std::string_view cause) { return UsageError(fmt::format("'{:.100}' {}; write it as \"{}\"", text, cause, example)); };
+  const auto refusal = [&](std::string_view cause) {
+    return UsageError(fmt::format("'{:.100}' {}; write it as \"{}\"", text, cause, example));
+  };
   const std::string_view plain = trim(text);
   double number = 0;
   const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), number);
-  if (error != std::errc{} || !std::isnormal(number) || number < 0 || number > 1e30) throw refusal("does not start with a number above 0");
+  if (error != std::errc{} || !std::isnormal(number) || number < 0 || number > 1e30)
+    throw refusal("does not start with a number above 0");
   const std::string unit = without_spaces(plain.substr(end - plain.data()));
   if (unit.empty()) throw refusal("has no unit");
-  if (unit.find_first_of(",.'_0123456789") == 0) throw refusal("has a comma or a gap in its number, which could mean either decimals or thousands");
+  if (unit.find_first_of(",.'_0123456789") == 0)
+    throw refusal(
+        "has a comma or a gap in its number, which could mean either decimals or thousands");
   return {number, unit};
 }
 
@@ -41,24 +47,30 @@ std::pair<double, std::string> number_and_unit(std::string_view text, const char
 Quantity parse_quantity(std::string_view text) {
   const auto [number, typed] = number_and_unit(text, "1.7 TB/s");
   std::string unit = lower_case(typed);
-  if (unit.find("bit") != std::string::npos || unit.ends_with("bps") || (typed.ends_with("b/s") && typed != unit))
-    throw UsageError(fmt::format("'{:.100}' may be in bits, and nodebench counts bytes; write GB/s", text));
+  if (unit.find("bit") != std::string::npos || unit.ends_with("bps") ||
+      (typed.ends_with("b/s") && typed != unit))
+    throw UsageError(
+        fmt::format("'{:.100}' may be in bits, and nodebench counts bytes; write GB/s", text));
   if (unit.ends_with("flops/s")) unit.erase(unit.size() - 2);
   if (unit.ends_with("flops")) unit.insert(unit.size() - 1, "/");
   for (const auto& [name, counter, factor] : metrics::units) {
     if (lower_case(name) != unit) continue;
-    for (const Metric& metric : {metrics::bandwidth, metrics::flops, metrics::points, metrics::latency}) {
-      if (std::string_view(metric.counter) == counter) return {number * (factor / metric.divisor), metric};
+    for (const Metric& metric :
+         {metrics::bandwidth, metrics::flops, metrics::points, metrics::latency}) {
+      if (std::string_view(metric.counter) == counter)
+        return {number * (factor / metric.divisor), metric};
     }
   }
-  throw UsageError(fmt::format("'{:.100}' is no unit; valid are such as GB/s, TFlop/s, Mpoints/s, ns and us", typed));
+  throw UsageError(fmt::format(
+      "'{:.100}' is no unit; valid are such as GB/s, TFlop/s, Mpoints/s, ns and us", typed));
 }
 
 double parse_memory(std::string_view text) {
   const auto [number, typed] = number_and_unit(text, "512 GiB");
   const std::string unit = lower_case(typed);
   const std::size_t power = std::string_view("mgt").find(unit[0]);
-  if (power == std::string::npos || (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib"))
+  if (power == std::string::npos ||
+      (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib"))
     throw UsageError(fmt::format("'{:.100}' is no unit of memory; write GiB or TiB", typed));
   const double bytes = number * mib * std::pow(1024, power);
   // A round size is what was installed, and any other is what a node was seen to have.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "results/statistics.hpp"
 #include <numbers>
+#include "results/statistics.hpp"
 
 namespace nodebench::fleet {
 namespace {
@@ -69,7 +69,8 @@ Noise describe(const std::vector<Node>& nodes, Distribution& found) {
     if (2 * alike.size() > values.size()) found.usual_parts.push_back(name);
     // A MAD makes 37% of the use of its values that a standard deviation does.
     const double freedom = 0.37 * static_cast<double>(alike.size() - 1);
-    noise.deviation += freedom * deviations_per_mad(alike.size()) * median_distance(alike, centre) / centre;
+    noise.deviation +=
+        freedom * deviations_per_mad(alike.size()) * median_distance(alike, centre) / centre;
     noise.freedom += freedom;
   }
   if (noise.freedom > 0) noise.deviation /= noise.freedom;
@@ -99,11 +100,14 @@ void count_nodes(const std::vector<Node>& nodes, Distribution& all) {
   for (const Node& node : nodes) {
     const auto found = node.headlines.find(all.kind.key);
     if (found == node.headlines.end()) {
-      if (2 * all.nodes > std::ssize(nodes) && !node.invalid.contains(all.kind.key)) all.missing.push_back(node.host);
+      if (2 * all.nodes > std::ssize(nodes) && !node.invalid.contains(all.kind.key))
+        all.missing.push_back(node.host);
       continue;
     }
     const Reading& reading = found->second;
-    const auto is_usual = [&](const std::string& name) { return std::ranges::binary_search(all.usual_parts, name); };
+    const auto is_usual = [&](const std::string& name) {
+      return std::ranges::binary_search(all.usual_parts, name);
+    };
     if (std::ranges::any_of(reading.lost_parts, is_usual)) all.missing.push_back(node.host);
     const Part& worst = all.worst(reading);
     const double steps = std::round(all.gain(worst) / Distribution::bin_width);
@@ -132,7 +136,9 @@ double Distribution::limit() const {
   return median * (kind.metric.higher_is_better ? std::max(0.0, 1 - slack_worse) : 1 + slack_worse);
 }
 
-std::vector<Distribution> distributions_of(const std::vector<Node>& nodes, const std::vector<HeadlineKind>& kinds, double threshold) {
+std::vector<Distribution> distributions_of(const std::vector<Node>& nodes,
+                                           const std::vector<HeadlineKind>& kinds,
+                                           double threshold) {
   std::vector<Distribution> all;
   std::vector<Noise> noises;
   for (const HeadlineKind& kind : kinds) {

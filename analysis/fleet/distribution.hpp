@@ -27,8 +27,8 @@ struct Distribution {
   double min = 0;
   double max = 0;
   std::map<std::string, double> centres{};  ///< the median of each part that enough nodes have
-  Names usual_parts{};  ///< those of them that most have
- double noise = 0;  ///< the relative standard deviation that the verdicts allow for
+  Names usual_parts{};                      ///< those of them that most have
+  double noise = 0;  ///< the relative standard deviation that the verdicts allow for
   /// How far below and above the median `gain` may be before a node stands out.
   double slack_worse = 0;
   double slack_better = 0;
@@ -48,7 +48,10 @@ struct Distribution {
   double limit() const;
 };
 
-/// Of those of the `kinds` that any node has. `threshold` is the least gain or loss that stands out.
-std::vector<Distribution> distributions_of(const std::vector<Node>& nodes, const std::vector<HeadlineKind>& kinds, double threshold);
+/// Of those of the `kinds` that any node has. `threshold` is the least gain or loss that stands
+/// out.
+std::vector<Distribution> distributions_of(const std::vector<Node>& nodes,
+                                           const std::vector<HeadlineKind>& kinds,
+                                           double threshold);
 
 }  // namespace nodebench::fleet

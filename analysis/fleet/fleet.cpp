@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <set>
 
+#include "analysis/fleet/groups.hpp"
+#include "analysis/fleet/network.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "results/doubts.hpp"
-#include "analysis/fleet/groups.hpp"
-#include "analysis/fleet/network.hpp"
 
 namespace nodebench::fleet {
 namespace {
@@ -92,8 +92,13 @@ LeftOut left_out(const Node& node) {
             "every headline is " + format_invalid(node.invalid.begin()->second), node.host};
   if (!node.partial) return {node.file, "empty", "it has no headline figure", node.host};
   const bool failed = !node.failures.empty();
-  return {node.file, "partial",
-          "its run was stopped before its end" + (failed ? "; " + some_of(node.failure_phrases(), 1) : ""), node.host, failed, node.time};
+  return {node.file,
+          "partial",
+          "its run was stopped before its end" +
+              (failed ? "; " + some_of(node.failure_phrases(), 1) : ""),
+          node.host,
+          failed,
+          node.time};
 }
 
 /// A host has one vote, its newest.
@@ -123,7 +128,8 @@ std::vector<std::string> bad_hosts(const Fleet& fleet) {
 
 }  // namespace
 
-Fleet survey(const std::vector<std::filesystem::path>& files, double threshold, const Loader& loader, const Inventory& contracted) {
+Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
+             const Loader& loader, const Inventory& contracted) {
   Fleet fleet{.files = files.size()};
   std::vector<Node> nodes;
   std::vector<Node> linked;
@@ -136,7 +142,8 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold, 
       std::ranges::move(node.linked_hosts, std::back_inserter(linked));
       std::ranges::move(node.slow_links, std::back_inserter(fleet.notes));
       if (!node.linked_hosts.empty()) {
-        for (const Reason& failure : node.failures) fleet.notes.push_back(fmt::format("In '{}', {}.", node.file, failure.message));
+        for (const Reason& failure : node.failures)
+          fleet.notes.push_back(fmt::format("In '{}', {}.", node.file, failure.message));
       } else if (node.partial || (node.headlines.empty() && node.failures.empty())) {
         // A sweep that was cut short has a best figure, but not the one that the others have.
         fleet.left_out.push_back(left_out(node));
@@ -154,9 +161,12 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold, 
   note_earlier_files(nodes, fleet);
   for (auto& [hardware, alike] : group_by_hardware(std::move(nodes), contracted))
     judge_nodes(fleet.groups.emplace_back(Group{hardware, std::move(alike)}), threshold, loader);
-  std::ranges::stable_sort(fleet.groups, std::greater{}, [](const Group& group) { return group.nodes.size(); });
+  std::ranges::stable_sort(fleet.groups, std::greater{},
+                           [](const Group& group) { return group.nodes.size(); });
   if (!linked.empty()) {
-    fleet.groups.push_back({.hardware = "their network links", .nodes = latest_of_hosts(std::move(linked)), .is_network = true});
+    fleet.groups.push_back({.hardware = "their network links",
+                            .nodes = latest_of_hosts(std::move(linked)),
+                            .is_network = true});
     judge(fleet.groups.back(), {network_headline()}, threshold);
   }
   std::set<std::string> shares;

@@ -14,7 +14,7 @@ namespace nodebench::fleet {
 struct Deviation {
   std::size_t distribution = 0;  ///< a position in Group::distributions
   Part part{};
- double gain = 0;
+  double gain = 0;
 };
 
 struct Standout {
@@ -29,8 +29,8 @@ struct Group {
   std::vector<Node> nodes{};
   std::vector<Distribution> distributions{};
   std::vector<Standout> standouts{};  ///< failed, then from the slowest to the fastest
-  bool is_network = false; ///< its nodes are the hosts of `mpi_bench --matrix`
-std::string typical_file{};         ///< of the healthy node nearest to all medians; may be empty
+  bool is_network = false;            ///< its nodes are the hosts of `mpi_bench --matrix`
+  std::string typical_file{};         ///< of the healthy node nearest to all medians; may be empty
 
   bool is_judged() const { return std::ssize(nodes) >= least_nodes; }
   /// False also if some of its figures are invalid, missing, or of a share that too few others had.
@@ -46,13 +46,13 @@ struct LeftOut {
   std::string reason;
   std::string host{};
   bool failed = false;
- std::int64_t time = 0;
+  std::int64_t time = 0;
 };
 
 /// All of its text is untrusted.
 struct Fleet {
   std::size_t files = 0;
- std::size_t earlier_files = 0; ///< those of them whose host has a newer one
+  std::size_t earlier_files = 0;  ///< those of them whose host has a newer one
   std::vector<HeadlineKind> kinds{};
   std::vector<Group> groups{};  ///< the largest first
   std::vector<LeftOut> left_out{};
@@ -65,6 +65,7 @@ void judge(Group& group, const std::vector<HeadlineKind>& kinds, double threshol
 
 /// `contracted` is the hardware that a contract demands. Throws UsageError only if no file can be
 /// read at all.
-Fleet survey(const std::vector<std::filesystem::path>& files, double threshold, const Loader& loader, const Inventory& contracted = {});
+Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
+             const Loader& loader, const Inventory& contracted = {});
 
 }  // namespace nodebench::fleet

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "common/units.hpp"
 
@@ -23,12 +24,14 @@ struct Kind {
 std::string cpus_of(const Facts& facts) {
   std::string text = fact(facts, "machine.cpu_model");
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
-  for (const auto& [key, noun] : {std::pair{"machine.packages", "socket"}, {"machine.cores", "core"}}) {
+  for (const auto& [key, noun] :
+       {std::pair{"machine.packages", "socket"}, {"machine.cores", "core"}}) {
     const std::string count = fact(facts, key);
     if (!count.empty()) add(fmt::format("{} {}{}", count, noun, count == "1" ? "" : "s"));
   }
   const std::string caches = fact(facts, "machine.caches");
-  if (const std::size_t last = caches.rfind('L'); last != std::string::npos) add(caches.substr(last));
+  if (const std::size_t last = caches.rfind('L'); last != std::string::npos)
+    add(caches.substr(last));
   return text;
 }
 
@@ -47,7 +50,9 @@ std::vector<Kind> kinds_of(std::vector<Node> nodes) {
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const Inventory& own = inventories[i];
     const std::string cpus = cpus_of(nodes[i].facts);
-    Kind& kind = kinds.try_emplace({cpus, own.gpu, own.gpus, classes[own.memory_bytes]}, Kind{cpus, own}).first->second;
+    Kind& kind =
+        kinds.try_emplace({cpus, own.gpu, own.gpus, classes[own.memory_bytes]}, Kind{cpus, own})
+            .first->second;
     kind.inventory.memory_bytes = std::min(kind.inventory.memory_bytes, own.memory_bytes);
     kind.nodes.push_back(std::move(nodes[i]));
     ++kind.size;
@@ -63,10 +68,12 @@ bool strays_from(const Kind& fuller, const Kind& own, Node& node, const Inventor
   const Inventory& full = fuller.inventory;
   const Inventory has(node.facts);
   if (fuller.size <= own.size || full.has_less_memory_than(has)) return false;
-  if (!node.shortfalls.empty()) return full.gpus >= has.gpus && (full.gpu == has.gpu || has.gpus == 0);
+  if (!node.shortfalls.empty())
+    return full.gpus >= has.gpus && (full.gpu == has.gpu || has.gpus == 0);
   if (full.gpu != has.gpu || full.gpus < has.gpus) return false;
   if (shortfalls(has, full, "").empty()) return true;  // its job hid GPUs
-  if (static_cast<double>(own.size) >= strays_share * static_cast<double>(fuller.size)) return false;
+  if (static_cast<double>(own.size) >= strays_share * static_cast<double>(fuller.size))
+    return false;
   node.shortfalls = uncontracted_shortfalls(has, full, contracted, "in its like");
   return !node.shortfalls.empty();
 }
@@ -75,32 +82,39 @@ std::string description_of(const Kind& kind, const std::vector<Kind>& all) {
   const Inventory& own = kind.inventory;
   std::string text = kind.cpus;
   const auto is_twin = [&](const Kind& other) {
-    return !other.nodes.empty() && other.cpus == kind.cpus && other.inventory.gpu == own.gpu && other.inventory.gpus == own.gpus;
+    return !other.nodes.empty() && other.cpus == kind.cpus && other.inventory.gpu == own.gpu &&
+           other.inventory.gpus == own.gpus;
   };
-  if (std::ranges::count_if(all, is_twin) > 1) text += fmt::format(", {} GiB", format_number(own.memory_bytes / gib));
-  if (!own.gpu.empty()) text += fmt::format("{}{} x {}", text.empty() ? "" : ", ", own.gpus, own.gpu);
+  if (std::ranges::count_if(all, is_twin) > 1)
+    text += fmt::format(", {} GiB", format_number(own.memory_bytes / gib));
+  if (!own.gpu.empty())
+    text += fmt::format("{}{} x {}", text.empty() ? "" : ", ", own.gpus, own.gpu);
   return text.empty() ? "hardware not recorded" : text;
 }
 
 }  // namespace
 
-std::vector<std::pair<std::string, std::vector<Node>>> group_by_hardware(std::vector<Node> nodes, const Inventory& contracted) {
+std::vector<std::pair<std::string, std::vector<Node>>> group_by_hardware(
+    std::vector<Node> nodes, const Inventory& contracted) {
   for (Node& node : nodes) {
-    for (const std::string& lack : shortfalls(Inventory(node.facts), contracted, "in the contract")) node.shortfalls.push_back(lack);
+    for (const std::string& lack : shortfalls(Inventory(node.facts), contracted, "in the contract"))
+      node.shortfalls.push_back(lack);
   }
   std::vector<Kind> kinds = kinds_of(std::move(nodes));
   // They are in order of their GPUs and memory, so a node joins the nearest that it can.
   for (auto own = kinds.rbegin(); own != kinds.rend(); ++own) {
     for (Node& node : std::exchange(own->nodes, {})) {
       const auto home = std::find_if(own.base(), kinds.end(), [&](const Kind& other) {
-        return other.cpus == own->cpus && !other.nodes.empty() && strays_from(other, *own, node, contracted);
+        return other.cpus == own->cpus && !other.nodes.empty() &&
+               strays_from(other, *own, node, contracted);
       });
       (home == kinds.end() ? *own : *home).nodes.push_back(std::move(node));
     }
   }
   std::vector<std::pair<std::string, std::vector<Node>>> groups;
   groups.reserve(kinds.size());
-  for (const Kind& kind : kinds) groups.emplace_back(description_of(kind, kinds), std::vector<Node>());
+  for (const Kind& kind : kinds)
+    groups.emplace_back(description_of(kind, kinds), std::vector<Node>());
   for (std::size_t i = 0; i < kinds.size(); ++i) groups[i].second = std::move(kinds[i].nodes);
   std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
   return groups;

@@ -8,8 +8,11 @@ namespace {
 
 /// Tasks of one launch that divide a host each measure their own CPUs.
 bool ran_beside(const Node& a, const Node& b) {
-  const auto differ = [&](std::string_view key) { return fact(a.facts, key) != fact(b.facts, key); };
-  return differ("launch.cpus") && differ("launch.task") && !differ("launch.tasks") && !differ("environment.SLURM_JOB_ID");
+  const auto differ = [&](std::string_view key) {
+    return fact(a.facts, key) != fact(b.facts, key);
+  };
+  return differ("launch.cpus") && differ("launch.task") && !differ("launch.tasks") &&
+         !differ("environment.SLURM_JOB_ID");
 }
 
 void take_other_suites(Node& node, const Node& earlier) {
@@ -18,7 +21,8 @@ void take_other_suites(Node& node, const Node& earlier) {
   for (const Reason& failure : node.failures) suites.insert(failure.code);
   if (node.facts.contains("gpu.count")) suites.insert("gpu");
   // A run that looked for GPUs may have been given none.
-  if (fact(node.facts, "gpu.count") == "0" && Inventory(node.facts).may_hide_gpus()) suites.erase("gpu");
+  if (fact(node.facts, "gpu.count") == "0" && Inventory(node.facts).may_hide_gpus())
+    suites.erase("gpu");
   // A run of all the suites says all that there is to say, also by what it lacks.
   if (node.facts.contains("all_suites") && suites.contains("gpu")) return;
 
@@ -27,9 +31,12 @@ void take_other_suites(Node& node, const Node& earlier) {
     const bool is_new = !suites.contains(runs_on_gpu(source) ? "gpu" : source.suite());
     if (is_new && !node.invalid.contains(key)) node.headlines.emplace(key, reading);
   }
-  std::ranges::copy_if(earlier.failures, std::back_inserter(node.failures), [&](const Reason& failure) { return !suites.contains(failure.code); });
+  std::ranges::copy_if(earlier.failures, std::back_inserter(node.failures),
+                       [&](const Reason& failure) { return !suites.contains(failure.code); });
   if (suites.contains("gpu") || !earlier.facts.contains("gpu.name")) return;
-  const auto tells_of_gpus = [](const auto& entry) { return entry.first.starts_with("gpu.") || entry.first.ends_with("_VISIBLE_DEVICES"); };
+  const auto tells_of_gpus = [](const auto& entry) {
+    return entry.first.starts_with("gpu.") || entry.first.ends_with("_VISIBLE_DEVICES");
+  };
   std::erase_if(node.facts, tells_of_gpus);
   std::ranges::copy_if(earlier.facts, std::inserter(node.facts, node.facts.end()), tells_of_gpus);
 }
@@ -40,13 +47,15 @@ void take_earlier(Node& node, const Node& earlier, const Inventory& contracted) 
   const Inventory then(earlier.facts);
   if (now.cpu != then.cpu || (now.gpus > 0 && then.gpus > 0 && now.gpu != then.gpu)) return;
   if (node.shortfalls.empty())
-    node.shortfalls = uncontracted_shortfalls(now, then, contracted, fmt::format("in '{}'", earlier.file));
+    node.shortfalls =
+        uncontracted_shortfalls(now, then, contracted, fmt::format("in '{}'", earlier.file));
   take_other_suites(node, earlier);
 }
 
 }  // namespace
 
-Names uncontracted_shortfalls(const Inventory& node, Inventory full, const Inventory& contracted, std::string_view where) {
+Names uncontracted_shortfalls(const Inventory& node, Inventory full, const Inventory& contracted,
+                              std::string_view where) {
   if (contracted.most_gpus) full.gpus = 0;
   if (contracted.memory_bytes > 0) full.memory_bytes = 0;
   if (contracted.cores > 0) full.cores = 0;
@@ -61,7 +70,8 @@ std::vector<Node> latest_of_hosts(std::vector<Node> files, const Inventory& cont
     std::ranges::stable_sort(own, std::greater{}, [&](std::size_t i) { return files[i].time; });
     std::vector<std::size_t> tasks;
     for (const std::size_t i : own) {
-      const auto newer = std::ranges::find_if(tasks, [&](std::size_t task) { return !ran_beside(files[task], files[i]); });
+      const auto newer = std::ranges::find_if(
+          tasks, [&](std::size_t task) { return !ran_beside(files[task], files[i]); });
       if (newer == tasks.end()) {
         tasks.push_back(i);
       } else {

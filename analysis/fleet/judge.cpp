@@ -24,7 +24,8 @@ double add_deviations(const Group& group, const Node& node, Standout& standout) 
     if (all.leads(worst)) standout.deviations.push_back({d, worst, all.gain(worst)});
     for (const Part& part : found->second.parts) {
       // A part that is behind those of its own node needs no others to be held against.
-      if (all.lags(part) || part.is_behind) standout.deviations.push_back({d, part, all.gain(part)});
+      if (all.lags(part) || part.is_behind)
+        standout.deviations.push_back({d, part, all.gain(part)});
     }
   }
   std::ranges::stable_sort(standout.deviations, {}, &Deviation::gain);
@@ -34,12 +35,17 @@ double add_deviations(const Group& group, const Node& node, Standout& standout) 
 }  // namespace
 
 bool Group::is_bad(const Standout& standout) const {
-  return nodes[standout.node].has_fault() || std::ranges::any_of(standout.deviations, [](const Deviation& one) { return one.gain < 0 || one.part.is_behind; });
+  return nodes[standout.node].has_fault() ||
+         std::ranges::any_of(standout.deviations, [](const Deviation& one) {
+           return one.gain < 0 || one.part.is_behind;
+         });
 }
 
 bool Group::is_judged(const Node& node) const {
   const auto is_open = [&](const Distribution& figure) {
-    return std::ranges::count(figure.missing, node.host) > 0 || (!figure.kind.share.empty() && figure.nodes < least_nodes && node.headlines.contains(figure.kind.key));
+    return std::ranges::count(figure.missing, node.host) > 0 ||
+           (!figure.kind.share.empty() && figure.nodes < least_nodes &&
+            node.headlines.contains(figure.kind.key));
   };
   return is_judged() && node.invalid.empty() && std::ranges::none_of(distributions, is_open);
 }
@@ -62,9 +68,11 @@ void judge(Group& group, const std::vector<HeadlineKind>& kinds, double threshol
   if (group.standouts.empty()) return;
   UsualSetup usual;
   for (const Node& node : group.nodes) usual.add(node.facts);
-  for (Standout& standout : group.standouts) standout.differences = usual.differences(group.nodes[standout.node].facts);
+  for (Standout& standout : group.standouts)
+    standout.differences = usual.differences(group.nodes[standout.node].facts);
   std::ranges::stable_sort(group.standouts, {}, [&](const Standout& standout) {
-    return group.nodes[standout.node].has_fault() ? -std::numeric_limits<double>::infinity() : standout.deviations[0].gain;
+    return group.nodes[standout.node].has_fault() ? -std::numeric_limits<double>::infinity()
+                                                  : standout.deviations[0].gain;
   });
 }
 

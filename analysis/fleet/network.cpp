@@ -6,21 +6,27 @@
 namespace nodebench::fleet {
 
 HeadlineKind network_headline() {
-  return {.key = "network.bandwidth", .title = "network, both ways", .reach = Reach::ranks, .metric = metrics::bandwidth};
+  return {.key = "network.bandwidth",
+          .title = "network, both ways",
+          .reach = Reach::ranks,
+          .metric = metrics::bandwidth};
 }
 
 void read_matrix(const Json& ours, Node& file) {
   std::map<std::string, Node> hosts;
   std::map<std::string, std::vector<double>> rates;
   const auto host = [&](const std::string& name) -> Node& {
-    return hosts.try_emplace(name, Node{.file = file.file, .host = name, .time = file.time}).first->second;
+    return hosts.try_emplace(name, Node{.file = file.file, .host = name, .time = file.time})
+        .first->second;
   };
   const Json surveys = ours.value("/mpi/matrix"_json_pointer, Json::object());
   for (const auto& [quantity, survey] : surveys.items()) {
     for (const Json& name : survey.at("slow_hosts"))
       host(name).laggards.push_back(fmt::format("all its network links are slow in {}", quantity));
     for (const Json& link : survey.at("slow_links")) {
-      file.slow_links.push_back(fmt::format("The link between {} and {} is slow in {}; check the switches between them.", link.at(0).get<std::string>(), link.at(1).get<std::string>(), quantity));
+      file.slow_links.push_back(
+          fmt::format("The link between {} and {} is slow in {}; check the switches between them.",
+                      link.at(0).get<std::string>(), link.at(1).get<std::string>(), quantity));
     }
     if (survey.at("counter") != metrics::bandwidth.counter) continue;
     for (const Json& link : survey.at("links")) {

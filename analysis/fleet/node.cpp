@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include <ctime>
+#include "analysis/fleet/network.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
@@ -14,14 +16,11 @@
 #include "results/json_text.hpp"
 #include "results/read.hpp"
 #include "results/result_file.hpp"
-#include "analysis/fleet/network.hpp"
-#include <ctime>
 
 namespace nodebench::fleet {
 namespace {
 
 namespace fs = std::filesystem;
-
 
 constexpr std::size_t block_bytes = 16 * kib;
 constexpr std::size_t max_context_bytes = mib;
@@ -72,7 +71,7 @@ Json context_ahead_of_rows(const fs::path& path) {
 Json context_from_rows(const fs::path& path, const Loader& loader) {
   const Operand whole = load_file(path, loader);
   Json context = *whole.context;
- if (whole.rows.empty() && context["nodebench"].contains("headlines")) return context;
+  if (whole.rows.empty() && context["nodebench"].contains("headlines")) return context;
   store_headlines(whole.headlines, context["nodebench"]);
   Json& failed = context["nodebench"]["failed"] = Json::array();
   for (const Figure& figure : whole.figures) {
@@ -112,7 +111,8 @@ bool upgrade_headlines(Json& ours, const Manifests& suites) {
 /// Headlines that were stored by earlier rules hid every part but the best, or left it out.
 bool hides_parts(const Json& ours) {
   return ours.value("headline_rules", 1) < headline_rules &&
-         (ours.value("/gpu/devices"_json_pointer, Json()).size() > 1 || ours.value("preset", "") == "full");
+         (ours.value("/gpu/devices"_json_pointer, Json()).size() > 1 ||
+          ours.value("preset", "") == "full");
 }
 
 std::int64_t time_of(const Json& context) {
@@ -127,27 +127,36 @@ std::int64_t time_of(const Json& context) {
 
 Reading reading_of(const Json& headline, const std::string& file) {
   const auto part_of = [&](const Json& json, bool named) {
-    const Part part{.name = named ? json.at("part") : "", .title = json.value("title", ""), .kind = json.value("kind", ""),
-                    .source = CaseName::parse(json.at("case").get<std::string>()), .value = json.at("value")};
+    const Part part{.name = named ? json.at("part") : "",
+                    .title = json.value("title", ""),
+                    .kind = json.value("kind", ""),
+                    .source = CaseName::parse(json.at("case").get<std::string>()),
+                    .value = json.at("value")};
     if (part.value >= 1e-12 && part.value <= 1e18) return part;
-    throw UnreadableFile(file, fmt::format("it is damaged: {:.100} is {}", headline.at("key").get<std::string>(), part.value));
+    throw UnreadableFile(file, fmt::format("it is damaged: {:.100} is {}",
+                                           headline.at("key").get<std::string>(), part.value));
   };
   const Part whole = part_of(headline, false);
   // The median of n rounds errs by about their range over n.
-  Reading reading{.value = whole.value, .share = headline.value("part", ""), .noise = headline.value("spread", 0.0) / std::max(2.0, headline.value("samples", 0.0))};
-  for (const Json& lost : headline.value("lost_parts", Json::array())) reading.lost_parts.push_back(lost.at("part"));
+  Reading reading{
+      .value = whole.value,
+      .share = headline.value("part", ""),
+      .noise = headline.value("spread", 0.0) / std::max(2.0, headline.value("samples", 0.0))};
+  for (const Json& lost : headline.value("lost_parts", Json::array()))
+    reading.lost_parts.push_back(lost.at("part"));
   const Json parts = headline.value("parts", Json::array());
   if (parts.size() + reading.lost_parts.size() > 1) {
     for (const Json& part : parts) reading.parts.push_back(part_of(part, true));
   }
   if (reading.parts.empty()) reading.parts = {whole};
- mark_laggards(reading.parts, headline.value("better", "higher") == "higher");
+  mark_laggards(reading.parts, headline.value("better", "higher") == "higher");
   return reading;
 }
 
 /// That whose cases or whose process the text starts with.
 std::string suite_named_in(const std::string& text, const Manifests& suites) {
-  const auto found = std::ranges::find_if(suites, [&](const Manifest& suite) { return text.starts_with(suite.program); });
+  const auto found = std::ranges::find_if(
+      suites, [&](const Manifest& suite) { return text.starts_with(suite.program); });
   return found == suites.end() ? CaseName::parse(text).suite() : found->suite;
 }
 
@@ -164,7 +173,8 @@ Node node_of(const fs::path& path, const Json& context, const Manifests& suites)
   for (const auto& [code, message] : warnings_of(ours)) {
     if (code == "suite_failed") node.failures.push_back({suite_named_in(message, suites), message});
   }
-  for (const Json& headline : ours.at("headlines")) node.headlines[headline.at("key")] = reading_of(headline, node.file);
+  for (const Json& headline : ours.at("headlines"))
+    node.headlines[headline.at("key")] = reading_of(headline, node.file);
   for (const Json& headline : ours.value("invalid_headlines", Json::array()))
     node.invalid[headline.at("key")] = headline.at("code");
   read_matrix(ours, node);
@@ -182,8 +192,10 @@ Names Node::failure_phrases() const {
 Node read_node(const fs::path& path, const Loader& loader) {
   try {
     Json context = context_ahead_of_rows(path);
-    const bool suffices = !context.is_null() && !hides_parts(context["nodebench"]) && upgrade_headlines(context["nodebench"], *loader.suites);
-return node_of(path, suffices ? std::move(context) : context_from_rows(path, loader), *loader.suites);
+    const bool suffices = !context.is_null() && !hides_parts(context["nodebench"]) &&
+                          upgrade_headlines(context["nodebench"], *loader.suites);
+    return node_of(path, suffices ? std::move(context) : context_from_rows(path, loader),
+                   *loader.suites);
   } catch (const Json::exception& error) {
     throw UnreadableFile::damaged(path.string(), error);
   } catch (const fs::filesystem_error& error) {
@@ -196,9 +208,9 @@ Node checked(Node node, const Loader& loader) {
   Node derived = node_of(node.file, context_from_rows(node.file, loader), *loader.suites);
   const auto is_share = [](const auto& entry) { return !entry.second.share.empty(); };
   if (derived.invalid.empty() && std::ranges::none_of(derived.headlines, is_share)) return node;
-node.headlines = std::move(derived.headlines);
-node.invalid = std::move(derived.invalid);
-return node;
+  node.headlines = std::move(derived.headlines);
+  node.invalid = std::move(derived.invalid);
+  return node;
 }
 
 std::vector<HeadlineKind> kinds_among(std::span<const Node> nodes,

@@ -23,7 +23,7 @@ struct Reading {
 /// What is kept of one result file, or of the latest ones of a host. All of its text is untrusted.
 struct Node {
   std::string file;
-  std::string host{};  ///< as Slurm names it, if the file tells
+  std::string host{};     ///< as Slurm names it, if the file tells
   std::int64_t time = 0;  ///< of the run, in seconds since 1970; 0 if the file does not tell
   bool partial = false;
   bool is_unchecked = false;  ///< its headlines were stored before those heeded their rows' doubts

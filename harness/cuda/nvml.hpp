@@ -18,7 +18,7 @@ class Nvml {
   bool sees_gpu() const { return device_ != nullptr; }
   std::optional<std::string> driver_version() const;
   std::optional<std::string> vbios_version() const;
-std::optional<bool> mig() const;
+  std::optional<bool> mig() const;
   std::optional<double> power_limit_watts() const;
 
   std::optional<double> watts() const;

@@ -37,7 +37,7 @@ Json to_json(const Device& device, const Gpus& gpus) {
           {"memory_bus_bits", device.memory_bus_bits},
           {"peak_bytes_per_second", device.peak_bytes_per_second()},
           {"vbios", or_null(device.nvml.vbios_version())},
-{"ecc", device.ecc},
+          {"ecc", device.ecc},
           {"mig", or_null(device.nvml.mig())},
           {"power_limit_watts", or_null(device.nvml.power_limit_watts())},
           {"coherent", device.coherent},

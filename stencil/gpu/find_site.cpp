@@ -39,8 +39,10 @@ const cuda::Device& nearest_device(const cuda::Gpus& gpus, const Setup& setup) {
 Site site_at(const cuda::Device& device, const cuda::Gpus& gpus, const cuda::Sharing& sharing,
              World& world) {
   const auto visible = static_cast<int>(gpus.devices.size());
- if (auto why = world.first_complaint(device.failure)) return {std::move(why), true, device.index, visible};
- Site site{.device = device.index, .visible = visible,
+  if (auto why = world.first_complaint(device.failure))
+    return {std::move(why), true, device.index, visible};
+  Site site{.device = device.index,
+            .visible = visible,
             .gpus = sharing.gpus,
             .l2_bytes = device.l2_bytes,
             .observe = [device](Case plain) { return cuda::observed(std::move(plain), {device}); },

@@ -4,7 +4,18 @@ import csv
 
 import pytest
 from conftest import run
-from made_up import GPU_TRIAD, MPI_LATENCY, TRIAD, causes, cells, compare, failed, rows, save, steady
+from made_up import (
+    GPU_TRIAD,
+    MPI_LATENCY,
+    TRIAD,
+    causes,
+    cells,
+    compare,
+    failed,
+    rows,
+    save,
+    steady,
+)
 
 REGULAR = "membw/triad/stores:regular"
 ALL_SUITES = {"command": ["nodebench", "run"], "skipped": []}
@@ -24,7 +35,11 @@ def test_a_large_difference_in_much_noise_is_inconclusive(tmp_path):
 
 def test_a_case_that_is_newly_skipped_fails(tmp_path):
     a = save(tmp_path / "a.json", steady(TRIAD, 100), steady("membw/dot", 100))
-    b = save(tmp_path / "b.json", steady(TRIAD, 100), skipped=[{"name": "membw/dot", "reason": "no memory"}])
+    b = save(
+        tmp_path / "b.json",
+        steady(TRIAD, 100),
+        skipped=[{"name": "membw/dot", "reason": "no memory"}],
+    )
     assert "membw/dot skipped: no memory" in gate(a, b, status=1).stderr
 
 
@@ -33,14 +48,21 @@ def test_a_headline_that_was_asked_for_and_is_gone_fails(tmp_path):
     b = save(tmp_path / "b.json", steady(TRIAD, 100), **ALL_SUITES)
     assert "gpu.triad is missing" in gate(a, b, status=1).stderr
     assert cells(a, b)["gpu.triad"][1]["verdict"] == "missing"
-    c = save(tmp_path / "c.json", steady(TRIAD, 100), command=["nodebench", "run", "--suites=membw"], skipped=[])
+    c = save(
+        tmp_path / "c.json",
+        steady(TRIAD, 100),
+        command=["nodebench", "run", "--suites=membw"],
+        skipped=[],
+    )
     assert "not checked" in gate(a, c, status=0).stderr
 
 
 @pytest.mark.parametrize("rate", [0, -5])
 def test_a_rate_that_cannot_be_fails(tmp_path, rate):
     a = save(tmp_path / "a.json", steady(TRIAD, 100), steady("membw/read", 100))
-    b = save(tmp_path / "b.json", steady(TRIAD, 100, bytes_per_second=rate), steady("membw/read", 100))
+    b = save(
+        tmp_path / "b.json", steady(TRIAD, 100, bytes_per_second=rate), steady("membw/read", 100)
+    )
     gate(a, b, status=1)
     assert f"FAILED {TRIAD}" in run("nodebench", "show", b).stdout
 
@@ -63,7 +85,9 @@ def test_presets_are_compared_at_the_same_case(tmp_path):
 
     quick = save(tmp_path / "quick.json", steady(TRIAD, 100), grid(128, 1))
     sweep = steady(f"{TRIAD}/cores:2", 120)
-    standard = save(tmp_path / "standard.json", steady(TRIAD, 100), sweep, grid(128, 1), grid(192, 2))
+    standard = save(
+        tmp_path / "standard.json", steady(TRIAD, 100), sweep, grid(128, 1), grid(192, 2)
+    )
     gate(standard, quick, status=0)
     assert {cell[1]["ratio"] for cell in cells(standard, quick).values()} == {1}
 
@@ -71,7 +95,10 @@ def test_presets_are_compared_at_the_same_case(tmp_path):
 def test_other_numbers_of_ranks_are_named(tmp_path):
     name = "stencil/ifirst/type:f32/nx:128/ny:128/nz:64"
     one = save(tmp_path / "one.json", steady(name, 1, "items_per_second", cpu_threads=2))
-    many = save(tmp_path / "many.json", steady(f"{name}/ranks:64", 16, "items_per_second", ranks=64, cpu_threads=1))
+    many = save(
+        tmp_path / "many.json",
+        steady(f"{name}/ranks:64", 16, "items_per_second", ranks=64, cpu_threads=1),
+    )
     assert "ranks: 64 against 1" in run("nodebench", "compare", one, many).stdout
 
 
@@ -81,7 +108,9 @@ def test_scores_side_by_side_have_one_list_of_figures(tmp_path):
     new = save(tmp_path / "new.json", steady(GPU_TRIAD, 3000))
     [board] = compare(mine, old, new)["common_scores"]
     assert board == {"keys": ["gpu.triad"], "values": [None, pytest.approx(2), pytest.approx(3)]}
-    assert "old against mine: 2.00; of new against mine: 3.00" in " ".join(run("nodebench", "compare", mine, old, new).stdout.split())
+    assert "old against mine: 2.00; of new against mine: 3.00" in " ".join(
+        run("nodebench", "compare", mine, old, new).stdout.split()
+    )
 
 
 def test_two_data_sheets_have_no_interval():
@@ -113,5 +142,7 @@ def test_what_a_maintenance_changed_is_a_suspect(tmp_path, key, values, code):
 
 
 def test_export_labels_a_file_as_compare_does(tmp_path):
-    lines = run("nodebench", "export", save(tmp_path / "milan.json", steady(TRIAD, 1))).stdout.splitlines()
+    lines = run(
+        "nodebench", "export", save(tmp_path / "milan.json", steady(TRIAD, 1))
+    ).stdout.splitlines()
     assert {line["label"] for line in csv.DictReader(lines)} == {"milan"}

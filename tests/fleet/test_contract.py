@@ -45,7 +45,9 @@ def test_each_verdict_has_its_exit_status(tmp_path, terms):
     assert checked(terms(), whole(tmp_path))["passed"] is True
     slow = checked(terms(), whole(tmp_path, "n1", {triad(2): 0.8}), status=1)
     assert slow["passed"] is False
-    assert {"verdict": "failed", "value": 1440, "at_least": 1700, "part": GPU_2}.items() <= slow["nodes"][0]["requirements"][2].items()
+    assert {"verdict": "failed", "value": 1440, "at_least": 1700, "part": GPU_2}.items() <= slow[
+        "nodes"
+    ][0]["requirements"][2].items()
     assert verdicts(checked(terms(), node(tmp_path, "n1"), status=1))["memory.latency"] == "missing"
     noisy = whole(tmp_path, "n1", {triad(2): rows(triad(2), [1500, 1800, 1900])})
     assert verdicts(checked(terms(), noisy, status=3))["gpu.triad"] == "inconclusive"
@@ -69,13 +71,18 @@ def test_a_case_is_held_alone(tmp_path, terms):
 @pytest.mark.parametrize("limit", ["1.7TB/s", "1700 gb/s", " 1.7e3\u00a0GB/s ", "1700000 MB/s"])
 def test_limits_are_read_as_people_type_them(tmp_path, terms, limit):
     text = "\ufeff" + requiring(limit).replace("\n", "\r\n")
-    assert checked(terms(text), node(tmp_path, "n1"))["nodes"][0]["requirements"][0]["at_least"] == pytest.approx(1700)
+    assert checked(terms(text), node(tmp_path, "n1"))["nodes"][0]["requirements"][0][
+        "at_least"
+    ] == pytest.approx(1700)
 
 
 @pytest.mark.parametrize(
-    "memory, gib, status", [("512 GiB", 503, 0), ("512 GB", 472, 1), ("503 GiB", 500, 0), ("503 GiB", 488, 1)]
+    "memory, gib, status",
+    [("512 GiB", 503, 0), ("512 GB", 472, 1), ("503 GiB", 500, 0), ("503 GiB", 488, 1)],
 )
-def test_memory_allows_for_what_firmware_keeps_and_not_for_a_dimm(tmp_path, terms, memory, gib, status):
+def test_memory_allows_for_what_firmware_keeps_and_not_for_a_dimm(
+    tmp_path, terms, memory, gib, status
+):
     checked(terms(f'[node]\nmemory = "{memory}"'), node(tmp_path, "n1", gib=gib), status=status)
 
 
@@ -109,7 +116,11 @@ def test_a_damaged_or_stopped_file_passes_no_node(tmp_path, terms):
     whole(tmp_path, "stopped", partial=True)
     (tmp_path / "cut.json").write_text('{"context": ')
     found = checked(terms(), tmp_path, status=1)["nodes"]
-    assert {n["host"]: n["verdict"] for n in found} == {"cut": "missing", "good": "passed", "stopped": "missing"}
+    assert {n["host"]: n["verdict"] for n in found} == {
+        "cut": "missing",
+        "good": "passed",
+        "stopped": "missing",
+    }
 
 
 def test_a_draft_passes_its_nodes_and_no_slower_one(tmp_path, terms):
@@ -124,7 +135,10 @@ def test_a_draft_passes_its_nodes_and_no_slower_one(tmp_path, terms):
     for case in (link(0, 1), link(0, 2)):
         slow = node(tmp_path / "other", "n1", {case: 0.8}, link_of=link_of, model=model)
         checked(terms(draft), slow, status=1)
-    assert "exists" in run("nodebench", "contract", tmp_path, "-o", tmp_path / "c.toml", status=2).stderr
+    assert (
+        "exists"
+        in run("nodebench", "contract", tmp_path, "-o", tmp_path / "c.toml", status=2).stderr
+    )
 
 
 def test_a_draft_of_a_reference_leaves_out_its_data_sheet(tmp_path, terms):
@@ -138,6 +152,12 @@ def test_the_report_counts_the_nodes_and_names_the_worst_and_the_unmeasured(tmp_
     whole(tmp_path, "<b>", {triad(2): 0.8})
     node(tmp_path, "brief")
     page = run("nodebench", "report", terms(CONTRACT + "# <script>alert(1)"), tmp_path).stdout
-    for words in ("1 of 3 nodes passed", "2 of 3", f"1440 GB/s on {GPU_2}", "&lt;b&gt;", "Missing on brief: memory.latency"):
+    for words in (
+        "1 of 3 nodes passed",
+        "2 of 3",
+        f"1440 GB/s on {GPU_2}",
+        "&lt;b&gt;",
+        "Missing on brief: memory.latency",
+    ):
         assert words in page
     assert "<b>" not in page and "<script>alert" not in page

@@ -26,7 +26,10 @@ def test_less_than_in_an_earlier_run_or_a_baseline_is_bad(tmp_path, less, words)
     later = node(tmp_path, "n1", day=2, **less)
     assert words in standouts(tmp_path)["n1"]["findings"][0]
     assert words in run("nodebench", "check", "--baseline", earlier, later, status=1).stdout
-    assert words in run("nodebench", "compare", earlier, later, "--fail-on-regression", status=1).stderr
+    assert (
+        words
+        in run("nodebench", "compare", earlier, later, "--fail-on-regression", status=1).stderr
+    )
     node(tmp_path, "n1", day=3)
     assert survey(tmp_path)["bad_hosts"] == []
 
@@ -82,7 +85,9 @@ def test_a_rerun_of_one_suite_does_not_clear_another(tmp_path):
     node(tmp_path, "bad", {triad(2): 0.7})
     node(tmp_path, "bad", day=2, gpus=0, skipped=[], command=["nodebench", "run", "--suites=membw"])
     assert survey(tmp_path)["bad_hosts"] == ["bad"]
-    verdicts = {n["host"]: n["verdict"] for n in checked("--baseline", good, tmp_path, status=1)["nodes"]}
+    verdicts = {
+        n["host"]: n["verdict"] for n in checked("--baseline", good, tmp_path, status=1)["nodes"]
+    }
     assert verdicts["bad"] == "failed"
 
 
@@ -100,4 +105,9 @@ def test_a_baseline_of_other_hardware_is_refused_and_a_folder_has_one_for_each(t
     node(nodes, "thin", gpus=0, gib=256)
     node(nodes, "fat", gpus=0, gib=960)
     found = checked("--baseline", baselines, nodes, status=1)["nodes"]
-    assert {n["host"]: n["passed"] for n in found} == {"a100": True, "fat": False, "h100": False, "thin": True}
+    assert {n["host"]: n["passed"] for n in found} == {
+        "a100": True,
+        "fat": False,
+        "h100": False,
+        "thin": True,
+    }

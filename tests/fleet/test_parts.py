@@ -33,9 +33,13 @@ def test_one_slow_part_is_named_by_every_command(tmp_path, case, key, title):
     assert headline["case"] == case
     assert headline["value"] == min(part["value"] for part in headline["parts"])
     assert f"{key} is worse on {title}" in gate(good, bad, status=1)
-    assert [(f["key"], f["part_title"]) for f in standouts(tmp_path)["bad"]["figures"]] == [(key, title)]
+    assert [(f["key"], f["part_title"]) for f in standouts(tmp_path)["bad"]["figures"]] == [
+        (key, title)
+    ]
     assert survey(tmp_path)["bad_hosts"] == ["bad"]
-    assert f"{key} on {title}" in run("nodebench", "check", "--baseline", good, bad, status=1).stdout
+    assert (
+        f"{key} on {title}" in run("nodebench", "check", "--baseline", good, bad, status=1).stdout
+    )
     assert title in run("nodebench", "report", good, bad).stdout
     assert title in run("nodebench", "report", tmp_path).stdout
 

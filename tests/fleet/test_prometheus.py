@@ -31,5 +31,7 @@ def test_the_newest_figures_come_in_base_units(text):
 
 @pytest.mark.skipif(not shutil.which("promtool"), reason="needs promtool")
 def test_promtool_finds_no_fault(text):
-    done = subprocess.run(["promtool", "check", "metrics"], input=text, text=True, capture_output=True)
+    done = subprocess.run(
+        ["promtool", "check", "metrics"], input=text, text=True, capture_output=True
+    )
     assert (done.returncode, done.stdout + done.stderr) == (0, "")

@@ -31,7 +31,7 @@ Values headline_values(const std::vector<Figure>& figures) {
   Values values;
   for (const Headline& headline :
        headlines(figures, {{"machine", machine}}, headline_kinds(driver::manifests())).valid)
-    values[headline.key()] = headline.value;
+    values[headline.key()] = headline.value();
   return values;
 }
 

@@ -29,8 +29,10 @@ TEST_F(FakeRoot, WhatIsMissingIsNull) {
 }
 
 TEST_F(FakeRoot, RecordsWhatAMaintenanceChangesAndNoSecret) {
-  root.write("proc/cpuinfo", "processor\t: 0\nmicrocode\t: 0xa1\nprocessor\t: 1\nmicrocode\t: 0xa1\n");
-  root.write("proc/cmdline", "root=nfs:server:/secret iommu=pt luks.key=x nosmt mem-encrypt=off -- idle=x\n");
+  root.write("proc/cpuinfo",
+             "processor\t: 0\nmicrocode\t: 0xa1\nprocessor\t: 1\nmicrocode\t: 0xa1\n");
+  root.write("proc/cmdline",
+             "root=nfs:server:/secret iommu=pt luks.key=x nosmt mem-encrypt=off -- idle=x\n");
   root.write("etc/os-release", "NAME=\"Rocky\"\nPRETTY_NAME=\"Rocky Linux 9.4\"\n");
   root.write("sys/class/dmi/id/bios_version", "2.1\n");
   root.write("sys/devices/system/cpu/vulnerabilities/retbleed", "Mitigation: IBPB\n");

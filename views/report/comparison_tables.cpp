@@ -31,7 +31,7 @@ Cell value_cell(const Estimate& estimate, const Point* point) {
     cell.small += fmt::format("{}±{:.1f}%", cell.small.empty() ? "" : ", ",
                               50 * (time.high - time.low) / time.median);
   }
- if (!estimate.part.empty()) cell.small += (cell.small.empty() ? "" : ", ") + estimate.part;
+  if (!estimate.part.empty()) cell.small += (cell.small.empty() ? "" : ", ") + estimate.part;
   return cell;
 }
 
@@ -85,14 +85,16 @@ Html score_table(const Comparison& comparison) {
        "Score",
        {"Geometric mean of the ratios of", "", "(above 1 is better than the first)"}}};
   Html tables;
-for (const auto& [keys, scores] : comparison.boards) {
-  constexpr std::size_t most = 40;  // other people's files are scored by their cases
-  const std::string list = keys.size() > most ? fmt::format("{} cases", keys.size()) : fmt::format("{}", fmt::join(keys, ", "));
-  rows.resize(1);
-  for (const auto& [i, score] : scores) rows.push_back({{comparison.names[i]}, format_number(score), {"", "", list}});
-  tables += table({"lrl", rows});
-}
-return tables;
+  for (const auto& [keys, scores] : comparison.boards) {
+    constexpr std::size_t most = 40;  // other people's files are scored by their cases
+    const std::string list = keys.size() > most ? fmt::format("{} cases", keys.size())
+                                                : fmt::format("{}", fmt::join(keys, ", "));
+    rows.resize(1);
+    for (const auto& [i, score] : scores)
+      rows.push_back({{comparison.names[i]}, format_number(score), {"", "", list}});
+    tables += table({"lrl", rows});
+  }
+  return tables;
 }
 
 Html source_table(const Comparison& comparison) {

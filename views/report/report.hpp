@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "analysis/compare/operand.hpp"
-#include "analysis/fleet/fleet.hpp"
 #include "analysis/contract/judge.hpp"
+#include "analysis/fleet/fleet.hpp"
 
 namespace nodebench::report {
 
@@ -21,7 +21,8 @@ std::string format_report(const std::vector<Operand>& machines, const std::strin
 std::string format_fleet(const fleet::Fleet& all, const std::string& title);
 
 /// One HTML page of how the nodes meet a contract.
-std::string format_acceptance(const std::vector<contract::NodeVerdict>& nodes, const std::string& contract_text, const std::string& title);
+std::string format_acceptance(const std::vector<contract::NodeVerdict>& nodes,
+                              const std::string& contract_text, const std::string& title);
 
 /// Whether this build's pages link their chart libraries instead of holding them.
 bool needs_internet();

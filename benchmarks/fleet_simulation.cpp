@@ -23,7 +23,8 @@ int parts_of(const HeadlineKind& kind) {
 
 class Simulation {
  public:
-  Simulation(int nodes, double noise) : chance_(nodes), noise_(1, noise) {
+  Simulation(int nodes, double noise, std::size_t headlines) : chance_(nodes), noise_(1, noise) {
+    kinds_.resize(std::min(headlines, kinds_.size()));
     fleet::Node node;
     for (const HeadlineKind& kind : kinds_) {
       for (int part = 0; part < parts_of(kind); ++part) {
@@ -67,8 +68,8 @@ class Simulation {
 };
 
 /// Prints one line, and returns whether it meets the targets.
-bool simulate(int nodes, double noise, int fleets) {
-  Simulation simulation(nodes, noise);
+bool simulate(int nodes, double noise, int fleets, std::size_t headlines = 1000) {
+  Simulation simulation(nodes, noise, headlines);
   const int slow = 1 + nodes / 100;
   double accused = 0;
   double found = 0;
@@ -96,6 +97,11 @@ int main(int argc, char** argv) {
       for (const int nodes : {3, 8, 50, 500})
         is_met &= nodebench::simulate(nodes, noise,
                                       std::max(fleets, std::min(1000, fleets * 500 / nodes)));
+    }
+    // A run of one suite has few headlines to learn the noise from.
+    for (const int nodes : {3, 4, 8}) {
+      for (const int headlines : {1, 3, 8, 12})
+        is_met &= nodebench::simulate(nodes, 0.05, 1000, headlines);
     }
     return is_met ? 0 : 1;
   });

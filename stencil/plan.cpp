@@ -178,12 +178,11 @@ Case make_case(const Options& options, const Series& series, const Decomposition
 }
 
 /// A preset runs the grid of the headline on each of the other GPUs too.
-void add_other_gpus(const Options& options, const Setup& setup, const gpu::Site& first,
-                    const Extent& grid, Watchdog& watchdog, Plan& plan) {
-  const Series series = series_of(options, setup, false).front();
-  const bool is_own_choice = options.device_mapping.empty() && setup.launch.task.on_this_host == 1;
-
-  if (!series.layout->on_gpu || setup.world->size() > 1 || !is_own_choice) return;
+void add_other_gpus(const Options& options, const Setup& setup, const Series& series,
+                    const gpu::Site& first, const Extent& grid, Watchdog& watchdog, Plan& plan) {
+  if (!options.device_mapping.empty() || setup.world->size() > 1 ||
+      setup.launch.task.on_this_host > 1)
+    return;
   for (int device = 0; device < first.visible; ++device) {
     if (device == first.device) continue;
     Case c = make_case(options, series, decompose(options, grid, 1, series.layout->slow), setup,
@@ -218,7 +217,8 @@ Plan make_plan(const Options& options, const Setup& setup, Watchdog& watchdog) {
               describe_mpi(context);
               if (describe_gpus) describe_gpus(context);
             }};
-  for (const Series& series : series_of(options, setup, found && !uses_gpu(options))) {
+  const std::vector<Series> all_series = series_of(options, setup, found && !uses_gpu(options));
+  for (const Series& series : all_series) {
     const std::vector<Extent>& sizes = series.layout->on_gpu ? gpu_sizes : cpu_sizes;
     for (const Extent& size : sizes) {
       const Decomposition domain =
@@ -229,8 +229,10 @@ Plan make_plan(const Options& options, const Setup& setup, Watchdog& watchdog) {
     }
   }
   const Extent common{first_common_side, first_common_side, 64};
-  if (setup.preset && std::ranges::count(gpu_sizes, common) > 0)
-    add_other_gpus(options, setup, site, common, watchdog, plan);
+  const auto on_gpu =
+      std::ranges::find(all_series, true, [](const Series& one) { return one.layout->on_gpu; });
+  if (setup.preset && on_gpu != all_series.end() && std::ranges::count(gpu_sizes, common) > 0)
+    add_other_gpus(options, setup, *on_gpu, site, common, watchdog, plan);
   if (setup.preset == Preset::quick && !uses_gpu(options)) plan.min_time = 0.05;
   plan.conclude = [&](const std::vector<Figure>& figures, Json& context) {
     watchdog.describe(context);

@@ -30,12 +30,11 @@ Json to_json(const Group& group, const Standout& standout) {
   for (const Deviation& deviation : standout.deviations) {
     const Distribution& figure = group.distributions[deviation.distribution];
     const Part& part = deviation.part;
-    figures.push_back({{"key", figure.kind.key},
-                       {"value", part.value},
-                       {"ratio", part.value / figure.centre(part)},
-                       {"worse", deviation.gain < 0 || part.is_behind},
-                       {"part", part.name.empty() ? Json() : Json(part.name)},
-                       {"part_title", part.name.empty() ? Json() : Json(part.title)}});
+    Json& json = figures.emplace_back(Json{{"key", figure.kind.key},
+                                           {"value", part.value},
+                                           {"ratio", part.value / figure.centre(part)},
+                                           {"worse", deviation.gain < 0 || part.is_behind}});
+    if (!part.name.empty()) json.update({{"part", part.name}, {"part_title", part.title}});
   }
   Json differences = Json::array();
   for (const auto& [key, title, value, usual, nodes] : standout.differences) {

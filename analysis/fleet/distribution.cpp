@@ -15,10 +15,9 @@ constexpr double deviations_worse = 4.25;
 /// A fast node does no harm, so it is named only beyond all doubt.
 constexpr double deviations_better = 6;
 
-/// A group is taken to be this noisy until its nodes show otherwise, with the weight of so many
-/// degrees of freedom.
+/// A group with fewer degrees of freedom than this is taken to be so noisy in those that it lacks.
 constexpr double assumed_noise = 0.05;
-constexpr double assumed_freedom = 3;
+constexpr double assumed_freedom = 6;
 /// With fewer than this of its own, a headline leans on the noise of all.
 constexpr double enough_freedom = 20;
 /// Fewer nodes than this know their noise better from their own rounds.
@@ -92,7 +91,8 @@ double common_noise(const std::vector<Noise>& noises) {
     sum += noise.freedom * std::min(noise.deviation, most);
     freedom += noise.freedom;
   }
-  return blend(freedom > 0 ? sum / freedom : 0, freedom, assumed_noise, assumed_freedom);
+  return blend(freedom > 0 ? sum / freedom : 0, freedom, assumed_noise,
+               std::max(0.0, assumed_freedom - freedom));
 }
 
 void count_nodes(const std::vector<Node>& nodes, Distribution& all) {

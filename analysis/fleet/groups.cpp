@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "analysis/fleet/distribution.hpp"
 #include "common/units.hpp"
 
 namespace nodebench::fleet {
@@ -55,7 +56,6 @@ std::vector<Kind> kinds_of(std::vector<Node> nodes) {
             .first->second;
     kind.inventory.memory_bytes = std::min(kind.inventory.memory_bytes, own.memory_bytes);
     kind.nodes.push_back(std::move(nodes[i]));
-    ++kind.size;
   }
   std::vector<Kind> all;
   all.reserve(kinds.size());
@@ -67,15 +67,38 @@ std::vector<Kind> kinds_of(std::vector<Node> nodes) {
 bool strays_from(const Kind& fuller, const Kind& own, Node& node, const Inventory& contracted) {
   const Inventory& full = fuller.inventory;
   const Inventory has(node.facts);
-  if (fuller.size <= own.size || full.has_less_memory_than(has)) return false;
-  if (!node.shortfalls.empty())
-    return full.gpus >= has.gpus && (full.gpu == has.gpu || has.gpus == 0);
-  if (full.gpu != has.gpu || full.gpus < has.gpus) return false;
-  if (shortfalls(has, full, "").empty()) return true;  // its job hid GPUs
-  if (static_cast<double>(own.size) >= strays_share * static_cast<double>(fuller.size))
-    return false;
-  node.shortfalls = uncontracted_shortfalls(has, full, contracted, "in its like");
-  return !node.shortfalls.empty();
+  if (full.gpus < has.gpus || full.has_less_memory_than(has)) return false;
+  if (!node.shortfalls.empty()) return full.gpu == has.gpu || has.gpus == 0;
+  if (full.gpu != has.gpu) return false;
+  if (static_cast<double>(own.size) < strays_share * static_cast<double>(fuller.size)) {
+    node.shortfalls = uncontracted_shortfalls(has, full, contracted, "in its like");
+    if (!node.shortfalls.empty()) return true;
+  }
+  // Alone it would not be judged at all, and a lost DIMM shows in its figures too.
+  return own.size < least_nodes && full.gpus == has.gpus;
+}
+
+bool only_hides_gpus_of(const Kind& fuller, const Node& node) {
+  const Inventory& full = fuller.inventory;
+  const Inventory has(node.facts);
+  return full.gpu == has.gpu && full.gpus > has.gpus && !full.has_less_memory_than(has) &&
+         shortfalls(has, full, "").empty();
+}
+
+/// Moves each node to the nearest larger kind with more hardware that it `belongs` to.
+void move_nodes(std::vector<Kind>& kinds,
+                const std::function<bool(const Kind& fuller, const Kind& own, Node&)>& belongs) {
+  for (Kind& kind : kinds) kind.size = kind.nodes.size();
+  // They are in order of their GPUs and memory.
+  for (auto own = kinds.rbegin(); own != kinds.rend(); ++own) {
+    for (Node& node : std::exchange(own->nodes, {})) {
+      const auto home = std::find_if(own.base(), kinds.end(), [&](const Kind& other) {
+        return other.cpus == own->cpus && other.size > own->size && !other.nodes.empty() &&
+               belongs(other, *own, node);
+      });
+      (home == kinds.end() ? *own : *home).nodes.push_back(std::move(node));
+    }
+  }
 }
 
 std::string description_of(const Kind& kind, const std::vector<Kind>& all) {
@@ -101,16 +124,12 @@ std::vector<std::pair<std::string, std::vector<Node>>> group_by_hardware(
       node.shortfalls.push_back(lack);
   }
   std::vector<Kind> kinds = kinds_of(std::move(nodes));
-  // They are in order of their GPUs and memory, so a node joins the nearest that it can.
-  for (auto own = kinds.rbegin(); own != kinds.rend(); ++own) {
-    for (Node& node : std::exchange(own->nodes, {})) {
-      const auto home = std::find_if(own.base(), kinds.end(), [&](const Kind& other) {
-        return other.cpus == own->cpus && !other.nodes.empty() &&
-               strays_from(other, *own, node, contracted);
-      });
-      (home == kinds.end() ? *own : *home).nodes.push_back(std::move(node));
-    }
-  }
+  move_nodes(kinds, [](const Kind& fuller, const Kind& /*own*/, const Node& node) {
+    return only_hides_gpus_of(fuller, node);
+  });
+  move_nodes(kinds, [&](const Kind& fuller, const Kind& own, Node& node) {
+    return strays_from(fuller, own, node, contracted);
+  });
   std::vector<std::pair<std::string, std::vector<Node>>> groups;
   groups.reserve(kinds.size());
   for (const Kind& kind : kinds)

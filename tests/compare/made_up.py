@@ -46,11 +46,12 @@ def failed(name, message):
     return rows(name, [1], "unused", error_occurred=True, error_message=message)
 
 
-def save(path, *cases, **changes):
+def save(path, *cases, host=None, **changes):
     """`changes` are to context.nodebench, whose objects keep the keys that are not given."""
     context = json.loads(CONTEXT)
     ours = context["nodebench"]
     del ours["headlines"]
+    context["host_name"] = host or context["host_name"]
     for key, value in ({"label": ""} | changes).items():
         ours[key] = ours.get(key, {}) | value if isinstance(value, dict) else value
     path.write_text(json.dumps({"context": context, "benchmarks": sum(cases, [])}))

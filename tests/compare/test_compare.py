@@ -29,7 +29,7 @@ def test_verdicts_and_score_know_which_way_is_better(pair):
     found = cells(*pair)
     assert [cell["value"] for cell in found["memory.triad.node"]] == [100, 200]
     assert [found["memory.latency"][1][key] for key in ("ratio", "verdict")] == [0.25, "better"]
-    assert found["flops.f64.node"][1] is None
+    assert found["flops.f64.node"][1]["verdict"] == "missing"
     assert cells(*reversed(pair))["memory.latency"][1]["verdict"] == "worse"
     keys = ["memory.triad.node", "memory.latency"]
     for flags in [], ["--all"]:
@@ -101,7 +101,7 @@ def test_a_measurement_enters_the_score_once(tmp_path):
 
 def test_one_round_is_as_noisy_as_its_repetitions(tmp_path):
     quiet = save(tmp_path / "quiet", steady(TRIAD, 100))
-    for repetitions, verdict in ([79, 80, 81], "worse"), ([60, 80, 100], "within noise"):
+    for repetitions, verdict in ([79, 80, 81], "worse"), ([60, 80, 100], "inconclusive"):
         once = save(tmp_path / "once", rows(TRIAD, [repetitions]))
         assert cells(quiet, once)["memory.triad.node"][1]["verdict"] == verdict
 
@@ -147,7 +147,7 @@ def test_files_with_one_label_are_told_apart(tmp_path):
         ([steady(TRIAD, 99), steady(LATENCY, 40), steady(FLOPS, 5)], 0, ""),
         ([steady(TRIAD, 100), steady(LATENCY, 100)], 1, "memory.latency is worse"),
         ([steady(TRIAD, 100), failed("membw/scale", "wrong sum")], 1, "failed: wrong sum"),
-        ([steady(TRIAD, 100), steady(LATENCY, 80)], 0, "flops.f64.node is missing"),
+        ([steady(TRIAD, 100), steady(LATENCY, 80)], 1, "flops.f64.node is missing"),
         ([steady("other/work", 1)], 1, "no figure could be judged"),
     ],
 )

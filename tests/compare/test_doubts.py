@@ -136,7 +136,7 @@ def test_fleet_names_the_nodes_that_it_could_not_judge(tmp_path):
     for number in range(4):
         doubts = ["cpu_wait"] if number == 3 else []
         triad = steady(TRIAD, 10 if doubts else 40, doubts=doubts)
-        save(tmp_path / f"n{number}.json", triad, steady("membw/read", 30))
+        save(tmp_path / f"n{number}.json", triad, steady("membw/read", 30), host=f"n{number}")
     fleet = strict_json(run("nodebench", "fleet", tmp_path, "--format=json").stdout)
     assert fleet["bad_hosts"] == []
     assert f"{NODE}, invalid (cpu_wait)" in fleet["notes"][0]
@@ -277,7 +277,7 @@ def test_stored_headlines_of_a_released_file_are_held_against_its_rows(tmp_path)
 def test_a_part_is_neither_pooled_with_whole_nodes_nor_called_ok(tmp_path):
     for number, threads in enumerate([2, 2, 2, 1]):
         triad = steady(TRIAD, 20 * threads, cpu_threads=threads)
-        save(tmp_path / f"n{number}.json", triad, tags={"rack": str(number % 2)})
+        save(tmp_path / f"n{number}.json", triad, host=f"n{number}", tags={"rack": str(number % 2)})
     files = sorted(tmp_path.iterdir())
     assert "another part" in run("nodebench", "compare", *files, "--by=rack", status=2).stderr
     table = csv.DictReader(io.StringIO(run("nodebench", "fleet", tmp_path, "--format=csv").stdout))

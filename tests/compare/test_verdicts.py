@@ -43,7 +43,7 @@ NOISES = {
 @pytest.mark.parametrize("noise", NOISES)
 def test_one_distribution_is_seldom_called_different(tmp_path, counts, noise):
     verdicts = simulate(tmp_path, counts, NOISES[noise])
-    assert verdicts.count("within noise") >= 0.95 * CASES
+    assert verdicts.count("within noise") + verdicts.count("inconclusive") >= 0.95 * CASES
 
 
 @pytest.mark.parametrize("counts", [(3, 3), (5, 5), (3, 7)], ids=str)
@@ -67,7 +67,7 @@ def test_the_interval_is_students_on_the_logarithms(tmp_path, count, t):
 def test_repetitions_within_a_round_are_one_sample(tmp_path):
     first, second = ([[value] * 50 for value in side] for side in ([80, 100, 120], [90, 115, 135]))
     found = contrast(tmp_path, first, second)
-    assert (found["verdict"], found["samples"], found["of_rounds"]) == ("within noise", 3, True)
+    assert (found["verdict"], found["samples"], found["of_rounds"]) == ("inconclusive", 3, True)
     assert contrast(tmp_path, sum(first, []), sum(second, []))["verdict"] == "better"
 
 

@@ -12,6 +12,8 @@ LATENCY = ("l1.latency", "cache/latency/bytes:16384")
 FLOPS = ("flops.f64.core", "membw/flops/scope:core")
 STENCIL = ("stencil.ifirst.best", "stencil/ifirst/type:f32/nx:64/ny:64/nz:64")
 LOW, HIGH = 1e-3, 1e6
+HERE = json.loads(run("node_topo", "--json").stdout)["machine"]
+FOUR_GPUS = FIXTURES / "topologies" / "four-gpus.xml"
 
 
 @pytest.fixture
@@ -19,7 +21,7 @@ def baseline(tmp_path):
     def write(values, **parts):
         result = json.loads((FIXTURES / "results" / "schema-1.json").read_text())
         headlines = [{"key": key, "case": case, "value": v} for (key, case), v in values.items()]
-        result["context"]["nodebench"] |= {"headlines": headlines, **parts}
+        result["context"]["nodebench"] |= {"headlines": headlines, "machine": HERE, **parts}
         (tmp_path / "base.json").write_text(json.dumps(result))
         return f"--baseline={tmp_path / 'base.json'}"
 
@@ -53,18 +55,80 @@ def test_below_it_fails_in_either_direction_and_the_setup_is_compared(baseline):
     assert "2.6 in the baseline" in line_of(done, "kernel")
 
 
-def test_only_a_slow_figure_is_measured_again(baseline, tmp_path):
-    """The first attempt's read is made a billion times slower."""
+@pytest.mark.parametrize("slow_attempts, status", [(1, 0), (2, 1)])
+def test_a_slow_figure_alone_is_measured_again_and_the_median_decides(
+    baseline, tmp_path, slow_attempts, status
+):
+    """The read of the first attempts is made a billion times slower."""
     script = f"""
         "{BIN}/cache_sweep" "$@"
-        [ -e {tmp_path}/log ] || sed -i -E 's/("bytes_per_second":)[^,}}]+/\\1100/' "${{!#//*=/}}"
-        echo "${{@: -2:1}}" >>{tmp_path}/log"""
-    done = run(stand_in(tmp_path, script), "check", baseline({READ: LOW, LATENCY: HIGH}))
+        echo "${{@: -2:1}}" >>{tmp_path}/log
+        [ "$(wc -l <{tmp_path}/log)" -gt {slow_attempts} ] ||
+            sed -i -E 's/("bytes_per_second":)[^,}}]+/\\1100/' "${{!#//*=/}}" """
+    flag = baseline({READ: LOW, LATENCY: HIGH})
+    done = run(stand_in(tmp_path, script), "check", flag, status=status)
     assert (tmp_path / "log").read_text().splitlines() == [
         f"--benchmark_filter=^({READ[1]}|{LATENCY[1]})$",
-        f"--benchmark_filter=^({READ[1]})$",
+        *[f"--benchmark_filter=^({READ[1]})$"] * 2,
     ]
-    assert line_of(done, "L1 read").count(",") == 2
+    assert line_of(done, "L1 read").count(",") == 3
+
+
+def test_a_stopped_check_says_so_with_its_figures(baseline, tmp_path):
+    (tmp_path / "membw").symlink_to(BIN / "membw")
+    program = stand_in(tmp_path, "kill -TERM $PPID; exec sleep 60")
+    done = run(program, "check", baseline({FLOPS: LOW, READ: LOW}), status=-15)
+    assert "ok" in line_of(done, "peak FP64") and "STOPPED" in done.stdout
+
+
+def test_a_contract_is_measured(tmp_path):
+    contract = tmp_path / "c.toml"
+    contract.write_text(
+        f"""
+        [node]
+        cores = {HERE["cores"]}
+        [[require]]
+        figure = "flops.f64.core"
+        at_least = "1 MFlop/s"
+        [[require]]
+        case = "cache/write/scope:core/bytes:4096"
+        at_least = "1000 TB/s"
+        """
+    )
+    done = run("nodebench", "check", "--contract", contract, "--format=json", status=1)
+    (node,) = json.loads(done.stdout)["nodes"]
+    assert [one["verdict"] for one in node["requirements"]] == ["passed", "passed", "failed"]
+
+
+def test_a_baseline_of_another_cpu_or_with_more_memory(baseline):
+    flag = baseline({READ: LOW}, machine=HERE | {"cpu_model": "Intel Atom"})
+    assert "Intel Atom" in run("nodebench", "check", flag, status=2).stderr
+    flag = baseline({READ: LOW}, machine=HERE | {"numa_nodes": HERE["numa_nodes"] * 2})
+    assert "GiB of memory, against" in run("nodebench", "check", flag, status=1).stdout
+
+
+@needs_two_cpus
+def test_a_check_that_was_started_wrongly_does_not_blame_the_node(baseline):
+    flag = baseline({("flops.f64.node", "membw/flops"): LOW})
+    for variable, value in ("OMP_NUM_THREADS", "1"), ("HWLOC_XMLFILE", str(FOUR_GPUS)):
+        assert variable in run("nodebench", "check", flag, env={variable: value}, status=2).stderr
+
+
+@pytest.mark.skipif(not (BIN.parent / "fake" / "gpu_bench").exists(), reason="needs CUDA")
+def test_every_gpu_is_measured_and_a_lost_one_fails(baseline, tmp_path):
+    (tmp_path / "gpu_bench").symlink_to(BIN.parent / "fake" / "gpu_bench")
+    program = stand_in(tmp_path, "")
+    h2d = ("gpu.h2d", "gpu/h2d/memory:pinned/engine:copy/bytes:268435456/device:0")
+
+    def check(gpus, status, model="Fake A100 PCIe"):
+        devices = [{"index": index, "name": model} for index in range(gpus)]
+        flag = baseline({h2d: LOW}, gpu={"devices": devices}, headline_rules=2)
+        done = run(program, "check", flag, env={"FAKE_CUDA_NODE": "no_peer"}, status=status)
+        return done.stdout + done.stderr
+
+    assert "passed 1 of 1" in check(2, 0)
+    assert "2 GPUs, against 4" in check(4, 1)
+    assert "Fake H100" in check(2, 2, "Fake H100")
 
 
 def test_a_crash_fails(baseline, tmp_path):
@@ -111,6 +175,7 @@ def test_mpi_is_checked_where_it_can_start(baseline, tmp_path):
     first = json.loads(out.read_text())["context"]["nodebench"]["headlines"][0]
     flag = baseline({(first["key"], first["case"]): 1e12, READ: LOW})
     assert "passed 2 of 2" in run("nodebench", "check", flag).stdout
+    assert "passed 2 of 2" in run("nodebench", "check", flag, launcher=["env", "-u", "PATH"]).stdout
     task = {"NODEBENCH_MPIEXEC": "/nowhere"}
     assert "mpi_bench was not checked" in run("nodebench", "check", flag, env=task).stdout
 

@@ -156,7 +156,7 @@ def test_the_report_counts_the_nodes_and_names_the_worst_and_the_unmeasured(tmp_
         "1 of 3 nodes passed",
         "2 of 3",
         f"1440 GB/s on {GPU_2}",
-        "&lt;b&gt;",
+        "&#60;b&#62;",
         "Missing on brief: memory.latency",
     ):
         assert words in page

@@ -419,3 +419,10 @@ def test_a_chain_across_a_link_outgrows_a_large_l2():
     assert f"gpu/host_latency/bytes:{512 * MIB}/device:0" in planned(
         env={"FAKE_CUDA_L2": str(129 * MIB)}
     )
+
+
+def test_quick_measures_every_gpu_and_every_link_both_ways():
+    names = planned("--preset=quick")
+    links = {name.split("/device:")[1] for name in names if name.startswith("gpu/peer/")}
+    assert links == {f"{a}/peer:{b}" for a in range(4) for b in range(4) if a != b}
+    assert {f"gpu/triad/device:{gpu}" for gpu in range(4)} <= set(names)

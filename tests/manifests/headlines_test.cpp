@@ -47,11 +47,11 @@ TEST(Headlines, DoNotCallACacheMemory) {
   EXPECT_EQ(headline_values({rate("membw/read/size:134217728", 128 * mib, 900)}), Values{});
 }
 
-TEST(Headlines, NameTheBestTeamWhateverItsFootprintButNoSingleDomain) {
+TEST(Headlines, TakeTheNodesOwnCaseAndNeitherASweepNorASingleDomain) {
   EXPECT_EQ(headline_values({rate("membw/triad/stores:streaming", 2 * gib, 300),
                              rate("membw/triad/stores:streaming/cores:8", gib, 320),
                              rate("membw/triad/stores:streaming/from:0/to:2", gib, 900)}),
-            (Values{{"memory.triad.node", 320}}));
+            (Values{{"memory.triad.node", 300}}));
 }
 
 TEST(Headlines, ReadEachLevelWhereItWasMeasuredToBe) {

@@ -57,6 +57,7 @@ def test_scopes():
         ("membw/read", list(range(16)), [0, 1, 2, 3]),
         ("membw/read/scope:socket", list(range(8)), [0, 1]),
         ("membw/read/scope:core", [0], [0]),
+        ("membw/read/scope:socket/socket:1", list(range(8, 16)), [2, 3]),
     ]
 
 

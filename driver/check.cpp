@@ -51,16 +51,21 @@ Json describe_before_measuring(const RunOptions& options, bool with_gpus) {
 Preset preset_for(const Requirement& one, const Json& node, RunOptions options) {
   if (!one.is_case && !one.kind.is_occasional) return Preset::quick;
   options.suites = {one.suite->name};
-  for (const Preset preset : {Preset::quick, Preset::standard}) {
+  bool is_known = !one.is_case;
+  for (const Preset preset : {Preset::quick, Preset::standard, Preset::full}) {
     options.preset = preset;
     const Invocation invocation = plan_round(options, node).front();
-    if (invocation.skip) break;
+    if (invocation.skip) return preset;
     for (const Json& c : plan_of(invocation).value("cases", Json::array())) {
       const CaseName name = CaseName::parse(c.at("name").get<std::string>());
       if (one.is_case ? one.cases.contains(name) : one.kind.cases(name)) return preset;
+      is_known |= name.path() == one.kind.cases.path || name.what() == "all" ||
+                  (name.keys().empty() && one.kind.cases.path.starts_with(name.path() + '/'));
     }
   }
-  return Preset::full;
+  if (is_known) return Preset::full;
+  throw UsageError(printable(fmt::format("line {} of the contract: no preset has a case {:.200}",
+                                         one.line, one.kind.cases.path)));
 }
 
 /// A lone suite's cases are those of the standard preset.
@@ -184,6 +189,8 @@ int check_this_node(const CheckOptions& options, const Contract* typed, Baseline
         contract::fault("check", "whole", Grade::missing, "it was stopped before its end"));
 
   notes.insert(notes.end(), terms.notes.begin(), terms.notes.end());
+  verdict.unchecked = unchecked_gpus(terms, trial.facts());
+  if (!verdict.unchecked.empty()) notes.push_back("Not checked: " + verdict.unchecked);
   if (baseline && verdict.grade() != Grade::passed && trial.interruption() == 0)
     std::ranges::move(differences(*baseline, trial.facts()), std::back_inserter(notes));
   if (options.format == Format::json) {

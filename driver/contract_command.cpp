@@ -2,10 +2,10 @@
 #include <memory>
 
 #include "analysis/contract/draft.hpp"
-#include "analysis/files.hpp"
 #include "analysis/fleet/hosts.hpp"
 #include "common/output_file.hpp"
 #include "common/text.hpp"
+#include "driver/contracts.hpp"
 #include "driver/manifests.hpp"
 #include "driver/shared_flags.hpp"
 #include "driver/subcommands.hpp"
@@ -22,9 +22,7 @@ struct DraftOptions {
 
 std::vector<fleet::Node> fit_nodes(const Names& results) {
   std::vector<fleet::Node> nodes;
-  for (const std::filesystem::path& file : list_files(results)) {
-    fleet::Node node = fleet::checked(fleet::read_node(file, the_loader()), the_loader());
-    if (!node.linked_hosts.empty()) continue;
+  for (fleet::Node& node : checked_nodes(results)) {
     if (const std::string fault = contract::unfitness(node); !fault.empty()) {
       warn(fmt::format("'{}' {}, and is left out", node.file, fault));
       continue;

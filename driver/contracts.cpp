@@ -32,10 +32,16 @@ contract::Contract read_contract(const std::string& path, std::string* text) {
   }
 }
 
+std::vector<fleet::Node> checked_nodes(const Names& paths) {
+  std::vector<fleet::Node> nodes = fleet::read_nodes(
+      list_files(paths), the_loader(), [](const UnreadableFile& error) { warn(error.what()); });
+  for (fleet::Node& node : nodes) node = fleet::checked(std::move(node), the_loader());
+  return nodes;
+}
+
 Baselines::Baselines(const std::string& path, double margin) : margin_(margin) {
   Names refusals;
-  for (const std::filesystem::path& file : list_files({path})) {
-    fleet::Node node = fleet::checked(fleet::read_node(file, the_loader()), the_loader());
+  for (fleet::Node& node : checked_nodes({path})) {
     const std::string fault = node.facts.contains("machine.cores")
                                   ? contract::unfitness(node)
                                   : "was not measured by nodebench";
@@ -43,7 +49,7 @@ Baselines::Baselines(const std::string& path, double margin) : margin_(margin) {
       nodes_.push_back(std::move(node));
     } else {
       refusals.push_back(printable(
-          fmt::format("--baseline: '{}' {}; make one with `nodebench run`", file.string(), fault)));
+          fmt::format("--baseline: '{}' {}; make one with `nodebench run`", node.file, fault)));
     }
   }
   if (nodes_.empty()) throw UsageError(refusals.front());

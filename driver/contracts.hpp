@@ -8,6 +8,9 @@ namespace nodebench::driver {
 /// Prints its notes. Throws UsageError, naming the file, the line and the cause.
 contract::Contract read_contract(const std::string& path, std::string* text = nullptr);
 
+/// Those of these files and folders that can be read; it warns of the others.
+std::vector<fleet::Node> checked_nodes(const Names& paths);
+
 /// `--baseline`: a result, or a folder with one for each kind of node.
 class Baselines {
  public:

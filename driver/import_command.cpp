@@ -3,13 +3,13 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "analysis/files.hpp"
 #include "analysis/fleet/hosts.hpp"
 #include "common/error.hpp"
 #include "common/output_file.hpp"
 #include "common/tag_flag.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
+#include "driver/contracts.hpp"
 #include "driver/manifests.hpp"
 #include "driver/subcommands.hpp"
 #include "import/read.hpp"
@@ -136,9 +136,7 @@ int export_files(const ExportOptions& options) {
     return files.write("earlier export", "file,label,host,",
                        [&] { return tidy_csv(files.inputs, the_loader()); });
   return files.write("earlier export", prometheus_mark, [&] {
-    std::vector<fleet::Node> nodes;
-    for (const fs::path& file : list_files({files.inputs.begin(), files.inputs.end()}))
-      nodes.push_back(fleet::checked(fleet::read_node(file, the_loader()), the_loader()));
+    std::vector<fleet::Node> nodes = checked_nodes({files.inputs.begin(), files.inputs.end()});
     return format_prometheus(fleet::latest_of_hosts(std::move(nodes)), manifests());
   });
 }

@@ -12,7 +12,6 @@
 #include "driver/scratch.hpp"
 #include "import/read.hpp"
 #include "results/doubts.hpp"
-#include "results/statistics.hpp"
 
 namespace nodebench::driver {
 namespace {
@@ -148,6 +147,8 @@ std::vector<Finding> Trial::run(const Invocation& invocation,
     }
   }
   show_progress("");
+  result_.rows = medians_of_rounds(result_.rows);
+  result_.figures = summarise(result_.rows);
   const CaseIndex index(result_);
   std::vector<Finding> findings;
   for (std::size_t i = 0; i < requirements.size(); ++i) {
@@ -167,15 +168,12 @@ std::vector<Finding> Trial::run(const Invocation& invocation,
 }
 
 std::vector<double> Trial::attempts_of(const Finding& finding) const {
-  std::map<std::optional<int>, std::vector<double>> rounds;
+  std::vector<double> values;
   for (const Row& row : result_.rows) {
-    if (!finding.value || row.name != finding.source || row.error || disowning_code(row)) continue;
-    rounds[row.round].push_back(finding.requirement->kind.metric.of(row).value_or(0));
+    if (finding.value && row.name == finding.source && !row.error && !disowning_code(row))
+      values.push_back(finding.requirement->kind.metric.of(row).value_or(0));
   }
-  std::vector<double> medians;
-  medians.reserve(rounds.size());
-  for (const auto& [round, values] : rounds) medians.push_back(median(values));
-  return medians;
+  return values;
 }
 
 }  // namespace nodebench::driver

@@ -82,4 +82,23 @@ std::vector<Figure> summarise(const std::vector<Row>& rows) {
   return figures;
 }
 
+std::vector<Row> medians_of_rounds(const std::vector<Row>& rows) {
+  std::map<std::optional<int>, std::vector<Row>> rounds;
+  for (const Row& row : rows) rounds[row.round].push_back(row);
+  std::vector<Row> medians;
+  for (const auto& [round, of_round] : rounds) {
+    for (Figure& figure : summarise(of_round)) {
+      medians.push_back({.name = figure.name,
+                         .iterations = 1,
+                         .seconds = figure.seconds,
+                         .counters = std::move(figure.counters),
+                         .error = figure.error,
+                         .round = round,
+                         .tool = figure.tool});
+      if (figure.invalid) medians.back().doubts = {*figure.invalid};
+    }
+  }
+  return medians;
+}
+
 }  // namespace nodebench

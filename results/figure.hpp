@@ -69,4 +69,7 @@ Row aggregate(const std::vector<Row>& repetitions, Statistic statistic);
 /// One figure for each case, in the order of first appearance.
 std::vector<Figure> summarise(const std::vector<Row>& rows);
 
+/// One row for each case and round.
+std::vector<Row> medians_of_rounds(const std::vector<Row>& rows);
+
 }  // namespace nodebench

@@ -108,6 +108,8 @@ void add_unmeasured(Headline& headline, std::map<Keys, Figure> known, const Json
     add(keys, {}, "missing", "was not measured");
 }
 
+bool is_pooled(const Keys& part) { return !part.empty() && part[0].value == worst_of_each; }
+
 /// Invalid if no part has a valid figure.
 std::optional<Headline> headline_of(const HeadlineKind& kind, const Figures& figures,
                                     const Json& ours) {
@@ -116,8 +118,8 @@ std::optional<Headline> headline_of(const HeadlineKind& kind, const Figures& fig
   const auto strength = [&](const auto& entry) {
     const Figure& figure = entry.second;
     const double value = kind.metric.of(figure).value_or(0);
-    return std::tuple(!figure.error, !figure.invalid, figure.counter("cpu_threads"),
-                      kind.metric.higher_is_better ? value : -value);
+    return std::tuple(!figure.error, !figure.invalid, !is_pooled(entry.first),
+                      figure.counter("cpu_threads"), kind.metric.higher_is_better ? value : -value);
   };
   const auto& [keys, strongest] = *std::ranges::max_element(best, {}, strength);
   if (strongest.error) return {};
@@ -126,6 +128,7 @@ std::optional<Headline> headline_of(const HeadlineKind& kind, const Figures& fig
   headline.worst.value = *kind.metric.of(strongest);
   for (const auto& [own_keys, figure] : best) {
     Part part = describe_part(own_keys, figure, ours);
+    if (is_pooled(own_keys)) part.kind = headline.worst.kind;
     if (figure.error) {
       headline.lost.push_back({part, "failed", "failed: " + *figure.error});
     } else if (figure.invalid) {

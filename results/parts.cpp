@@ -74,6 +74,11 @@ std::string cpu_kind(const Figure& figure, const std::string& title, const Json&
                      core_kind > 0 ? fmt::format(" of kind {:g}", core_kind) : "", cache / mib);
 }
 
+/// PCIe between two GPUs may pass one switch or both sockets.
+bool varies_by_design(const Part& part) {
+  return part.source.has("peer") && !part.kind.starts_with("NVLink");
+}
+
 }  // namespace
 
 Keys part_keys(const Figure& figure, const Names& names) {
@@ -89,7 +94,9 @@ Keys part_keys(const Figure& figure, const Names& names) {
 Part describe_part(const Keys& keys, const Figure& figure, const Json& ours) {
   Part part{.name = format_keys(keys), .source = figure.name};
   const auto device = value_in(keys, "device");
-  if (const auto peer = value_in(keys, "peer"); device && peer) {
+  if (!keys.empty() && keys[0].value == worst_of_each) {
+    part.title = "each node's worst part";
+  } else if (const auto peer = value_in(keys, "peer"); device && peer) {
     part.title = gpu_title(*device, ours) + " to " + gpu_title(*peer, ours);
     part.kind = link_kind(*device, *peer, ours);
   } else if (device) {
@@ -114,6 +121,22 @@ std::vector<Keys> parts_of_node(const Names& names, const Json& ours) {
   return all;
 }
 
+std::vector<Part> with_steps_as_kinds(std::vector<Part> parts) {
+  std::map<std::string, std::vector<Part*>> links;
+  for (Part& part : parts) {
+    if (varies_by_design(part)) links[part.kind].push_back(&part);
+  }
+  for (auto& [kind, alike] : links) {
+    std::ranges::sort(alike, {}, &Part::value);
+    int step = 1;
+    for (std::size_t i = 1; i < alike.size(); ++i) {
+      if (alike[i]->value > 1.2 * alike[i - 1]->value) ++step;
+      if (step > 1) alike[i]->kind += fmt::format(" step {}", step);
+    }
+  }
+  return parts;
+}
+
 void mark_laggards(std::vector<Part>& parts, bool higher_is_better) {
   std::map<std::string, std::vector<double>> speeds;
   const auto speed = [&](const Part& part) {
@@ -122,10 +145,8 @@ void mark_laggards(std::vector<Part>& parts, bool higher_is_better) {
   for (const Part& part : parts) speeds[part.kind].push_back(speed(part));
   for (auto& [kind, alike] : speeds) std::ranges::sort(alike);
   for (Part& part : parts) {
-    // PCIe between two GPUs may pass one switch or both sockets.
-    const bool varies = part.source.has("peer") && !part.kind.starts_with("NVLink");
     const std::vector<double>& alike = speeds.at(part.kind);
-    part.is_behind = !varies && speed(part) < alike[alike.size() / 2] / 2;
+    part.is_behind = !varies_by_design(part) && speed(part) < alike[alike.size() / 2] / 2;
   }
 }
 

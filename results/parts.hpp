@@ -16,6 +16,9 @@ struct Part {
   bool is_behind = false;
 };
 
+/// In a pool of many nodes, the value of each key of the part that stands for each node's worst.
+inline constexpr std::string_view worst_of_each = "worst";
+
 /// The keys of the part that ran this case. `names` are those that tell a headline's parts apart.
 Keys part_keys(const Figure& figure, const Names& names);
 
@@ -24,6 +27,10 @@ Part describe_part(const Keys& keys, const Figure& figure, const Json& ours);
 
 /// The GPUs or sockets that the run had, where `names` stand for one of these.
 std::vector<Keys> parts_of_node(const Names& names, const Json& ours);
+
+/// With a kind of its own for each step in the speed of PCIe links, which a healthy node has too.
+/// The slowest keep theirs.
+std::vector<Part> with_steps_as_kinds(std::vector<Part> parts);
 
 /// Sets `is_behind` of each.
 void mark_laggards(std::vector<Part>& parts, bool higher_is_better);

@@ -153,7 +153,9 @@ Table table_of_faults(const std::vector<NodeVerdict>& nodes, std::size_t most_ro
 
 Names unmeasured(const std::vector<NodeVerdict>& nodes) {
   std::map<std::pair<std::string, std::string>, Names> hosts;
+  std::map<std::string, Names> unchecked;
   for (const NodeVerdict& node : nodes) {
+    if (!node.unchecked.empty()) unchecked[node.unchecked].push_back(node.host);
     for (const Finding& one : node.findings) {
       if (one.grade == Grade::missing) hosts[{one.name, found_text(one)}].push_back(node.host);
     }
@@ -161,6 +163,8 @@ Names unmeasured(const std::vector<NodeVerdict>& nodes) {
   Names all;
   for (const auto& [what, names] : hosts)
     all.push_back(fmt::format("Missing on {}: {} {}", some_of(names, 8), what.first, what.second));
+  for (const auto& [what, names] : unchecked)
+    all.push_back(fmt::format("Not checked on {}: {}", some_of(names, 8), what));
   return all;
 }
 
@@ -185,6 +189,7 @@ std::string format_json(const std::vector<NodeVerdict>& nodes, const Names& note
                              {"file", node.file.empty() ? Json() : Json(node.file)},
                              {"passed", node.grade() == Grade::passed},
                              {"verdict", to_string(node.grade())},
+                             {"unchecked", node.unchecked.empty() ? Json() : Json(node.unchecked)},
                              {"requirements", findings}});
   }
   return to_text(json) + '\n';

@@ -202,6 +202,7 @@ std::vector<ComparisonLine> lines_of(const HeadlineKind& kind, const std::vector
                                      const std::vector<CaseIndex>& indices) {
   Sides sides = sides_of(kind, operands);
   choose_among_common_cases(kind, operands, sides);
+  if (sides[0]) sides[0]->parts = with_steps_as_kinds(sides[0]->parts);
   ComparisonLine line{kind.key, kind.title, kind.metric, kind.reach};
   std::optional<CaseName> source;
   for (std::size_t i = 0; i < operands.size(); ++i) {

@@ -17,8 +17,13 @@ int count_in(const Facts& facts, std::string_view key) {
 bool job_may_hide(const Facts& facts, int seen) {
   const std::string container = fact(facts, "environment.NVIDIA_VISIBLE_DEVICES");
   const std::string given = fact(facts, "environment.CUDA_VISIBLE_DEVICES");
-  if (given.empty()) return seen == 0 || (!container.empty() && container != "all");
-  return std::ssize(split(given, ",")) <= std::max(seen, 1);
+  // Slurm hides all the GPUs from a job that asked for none, and sets no variable then.
+  if (given.empty())
+    return (seen == 0 && facts.contains("environment.SLURM_JOB_ID")) ||
+           (!container.empty() && container != "all");
+  const bool names_gpus = std::isdigit(static_cast<unsigned char>(given[0])) != 0 ||
+                          given.starts_with("GPU-") || given.starts_with("MIG-");
+  return !names_gpus || std::ssize(split(given, ",")) <= seen;
 }
 
 }  // namespace
@@ -32,10 +37,10 @@ Inventory::Inventory(const Facts& facts)
   if (!facts.contains("gpu.count")) return;
   // The PCI bus shows hidden GPUs too.
   const int on_bus = count_in(facts, "machine.gpus");
-  const bool is_unmasked = !facts.contains("environment.CUDA_VISIBLE_DEVICES");
+
   if (!job_may_hide(facts, gpus)) {
     most_gpus = gpus;
-  } else if (on_bus >= gpus && (on_bus > 0 || is_unmasked)) {
+  } else if (on_bus >= std::max(gpus, 1)) {
     most_gpus = on_bus;
   }
 }

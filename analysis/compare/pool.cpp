@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <set>
 #include "analysis/compare/inventory.hpp"
 #include "analysis/compare/machines.hpp"
 #include "analysis/files.hpp"
 #include "analysis/fleet/differences.hpp"
+#include "analysis/fleet/hosts.hpp"
 #include "common/text.hpp"
 
 namespace nodebench {
@@ -57,16 +59,30 @@ Operand pool(std::vector<Operand>& files) {
 
 /// Leaves one row for each case.
 void keep_medians(Operand& file) {
-  file.rows = {};
-  for (Figure& figure : std::exchange(file.figures, {})) {
-    file.rows.push_back({.name = figure.name,
-                         .iterations = 1,
-                         .seconds = figure.seconds,
-                         .counters = std::move(figure.counters),
-                         .error = figure.error,
-                         .tool = figure.tool});
-    if (figure.invalid) file.rows.back().doubts = {*figure.invalid};
+  for (Row& row : file.rows) row.round.reset();
+  file.rows = medians_of_rounds(file.rows);
+  file.figures = Figures();
+}
+
+/// Which part is the worst differs between nodes, and the median of each part would hide them all.
+/// So its rows are repeated under a name that all files share, which `names` has for each headline.
+void add_worst_parts(Operand& file, std::map<std::string, CaseName>& names) {
+  std::vector<Row> more;
+  for (const Headline& headline : file.headlines.valid) {
+    if (headline.parts.size() < 2) continue;
+    Keys part;
+    for (const std::string& key : headline.kind.parts)
+      part.emplace_back(key, std::string(worst_of_each));
+    const CaseName& name =
+        names
+            .try_emplace(headline.key(),
+                         headline.worst.source.without(headline.kind.parts).with(part))
+            .first->second;
+    for (const Row& row : file.rows) {
+      if (row.name == headline.worst.source) more.emplace_back(row).name = name;
+    }
   }
+  std::ranges::move(more, std::back_inserter(file.rows));
 }
 
 void refuse_unlike_hardware(const Operand& file, const Operand& first) {
@@ -81,21 +97,30 @@ void refuse_unlike_hardware(const Operand& file, const Operand& first) {
 }  // namespace
 
 Operand load_folder(const std::string& folder, const Loader& loader) {
-  const auto paths = list_files({folder});
-  const std::string name =
-      (std::filesystem::absolute(folder).lexically_normal() / "").parent_path().filename();
-  std::vector<Operand> files;
+  Names losses;
+  const std::vector<fleet::Node> all =
+      fleet::read_nodes(list_files({folder}), loader,
+                        [&](const UnreadableFile& error) { losses.emplace_back(error.what()); });
+  const std::vector<fleet::Node> latest = fleet::latest_of_hosts(all);
   std::map<std::string, Facts> hosts;
+  std::set<std::string> paths;
   fleet::UsualSetup usual;
-  for (const std::filesystem::path& path : paths) {
+  for (const fleet::Node& node : latest) {
+    hosts[node.host] = node.facts;
+    usual.add(node.facts);
+    paths.insert(node.file);
+    // The runs of a lone host are all samples of it.
+    if (latest.size() == 1) paths.insert(node.earlier_files.begin(), node.earlier_files.end());
+    for (const auto& [suite, file] : node.earlier_suites) paths.insert(file);
+  }
+  std::vector<Operand> files;
+  std::map<std::string, CaseName> worst_names;
+  for (const std::string& path : paths) {
     Operand& file = files.emplace_back(load_file(path, loader));
-    file.name = name;
+    file.name =
+        (std::filesystem::absolute(folder).lexically_normal() / "").parent_path().filename();
     refuse_unlike_hardware(file, files.front());
-    const Facts facts = facts_of(file);
-    usual.add(facts);
-    // Where a host has several files, the one that looked for GPUs tells the most.
-    Facts& of_host = hosts[host_of(*file.context, path)];
-    if (facts.contains("gpu.count") || !of_host.contains("gpu.count")) of_host = facts;
+    if (latest.size() > 1) add_worst_parts(file, worst_names);
     if (paths.size() > few_files) keep_medians(file);
   }
   const auto oddness = [&](const Operand& file) {
@@ -105,6 +130,7 @@ Operand load_folder(const std::string& folder, const Loader& loader) {
   Operand pooled = pool(files);
   pooled.argument = folder;
   pooled.hosts = std::move(hosts);
+  std::ranges::move(losses, std::back_inserter(pooled.losses));
   return pooled;
 }
 

@@ -13,7 +13,8 @@ struct NodeFact {
   double least_bytes = 0;  ///< of memory, which is the one fact that need not be equal
 
   bool is_count() const {
-    return key == "gpu.count" || key == "machine.cores" || key == "machine.packages";
+    return key == "gpu.count" || key == "machine.cores" || key == "machine.packages" ||
+           key == "machine.numa_nodes" || key == "machine.threads_per_core";
   }
 };
 

@@ -44,7 +44,8 @@ std::vector<Requirement> requirements_of(const std::vector<fleet::Node>& nodes, 
     if (parts_of(fullest) == 0 || !whole) continue;
     const fleet::Reading& model = fullest.headlines.at(kind.key);
     std::map<std::string, Names> by_kind;
-    for (const Part& part : model.parts) by_kind[part.kind].push_back(part.name);
+    for (const Part& part : with_steps_as_kinds(model.parts))
+      by_kind[part.kind].push_back(part.name);
     for (const auto& [of_parts, names] : by_kind) {
       Requirement one = *whole;
       if (by_kind.size() > 1) one.title += ", " + of_parts;
@@ -129,12 +130,8 @@ std::string unfitness(const fleet::Node& node) {
   if (node.headlines.empty() && !node.invalid.empty())
     return "has only headlines that are " + format_invalid(node.invalid.begin()->second);
   if (node.headlines.empty()) return "has no headline figure";
-  for (const auto& [key, reading] : node.headlines) {
-    const auto slow = std::ranges::find(reading.parts, true, &Part::is_behind);
-    if (slow != reading.parts.end())
-      return fmt::format("has {} at under half the speed of its like in {}", slow->title, key);
-  }
-  return "";
+  const Names behind = node.parts_behind();
+  return behind.empty() ? "" : "has a fault: " + behind[0];
 }
 
 }  // namespace nodebench::contract

@@ -65,12 +65,6 @@ Finding graded(Finding finding, const Requirement& one, const Part& part, const 
   return finding;
 }
 
-bool is_worse(const Finding& a, const Finding& b) {
-  if (a.grade != b.grade) return a.grade > b.grade;
-  if (!a.value || !b.value) return !a.value && b.value;
-  return a.requirement->at_least ? *a.value < *b.value : *a.value > *b.value;
-}
-
 Finding worst_part(const Finding& blank, const Requirement& one, const Headline& headline,
                    const CaseIndex& index, bool is_baseline, bool by_median) {
   const auto lists = [](const Names& names, const Part& part) {
@@ -121,6 +115,12 @@ std::string to_string(Grade grade) {
       static_cast<std::size_t>(grade));
 }
 
+bool is_worse(const Finding& a, const Finding& b) {
+  if (a.grade != b.grade) return a.grade > b.grade;
+  if (!a.value || !b.value) return !a.value && b.value;
+  return a.requirement->at_least ? *a.value < *b.value : *a.value > *b.value;
+}
+
 Grade NodeVerdict::grade() const {
   return findings.empty() ? Grade::missing
                           : std::ranges::max_element(findings, {}, &Finding::grade)->grade;
@@ -148,7 +148,13 @@ Finding judge(const Requirement& requirement, const Contract& contract, const Op
         fmt::format("line {} of the contract has a unit of the wrong kind: {} has no figure in {}",
                     one.line, one.name, kind.metric.unit)));
   }
-  if (found.valid.empty()) return unmeasured(blank, one, result);
+  if (found.valid.empty()) {
+    // A job that leaves one GPU in sight hides all the links, and they are not lost.
+    const Inventory own(facts_of(result));
+    const bool is_hidden =
+        contract.baseline && kind.parts.size() == 2 && own.gpus == 1 && own.may_hide_gpus();
+    return is_hidden ? blank : unmeasured(blank, one, result);
+  }
   const Headline& headline = found.valid[0];
   if (headline.key() != one.name) {
     const std::string& share = headline.kind.share;
@@ -176,6 +182,16 @@ std::vector<Finding> judge_node(const Contract& contract, const Facts& facts) {
   if (!lacks.empty())
     all.push_back(fault("hardware", "none lost", Grade::failed, some_of(lacks, 3, "; ")));
   return all;
+}
+
+std::string unchecked_gpus(const Contract& contract, const Facts& facts) {
+  const Inventory own(facts);
+  if (contract.baseline && contract.baseline->gpus == 0)
+    return own.gpus > 0 || own.most_gpus > 0 ? "the GPUs, since the baseline has none" : "";
+  const int there = own.most_gpus.value_or(contract.baseline ? contract.baseline->gpus : 0);
+  return own.gpus > 0 && own.gpus < there
+             ? fmt::format("{} of {} GPUs, which the job hid", there - own.gpus, there)
+             : "";
 }
 
 std::vector<Tally> tallies_of(const std::vector<NodeVerdict>& nodes) {

@@ -32,10 +32,14 @@ struct Finding {
   CaseName source{};
 };
 
+/// Of two findings for one demand.
+bool is_worse(const Finding& a, const Finding& b);
+
 struct NodeVerdict {
   std::string host;
   std::string file;  ///< empty if it was measured just now
   std::vector<Finding> findings{};
+  std::string unchecked{};  ///< GPUs that no finding covers
 
   Grade grade() const;
 };
@@ -48,6 +52,8 @@ Finding fault(const char* name, const char* demand, Grade grade, std::string fou
 
 /// Those of [node], or what the node lacks of a baseline.
 std::vector<Finding> judge_node(const Contract& contract, const Facts& facts);
+
+std::string unchecked_gpus(const Contract& contract, const Facts& facts);
 
 /// The contract for a node with these facts. It must outlive the verdicts.
 using ContractFor = std::function<const Contract&(const Facts&)>;

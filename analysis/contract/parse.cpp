@@ -7,6 +7,7 @@
 #include "analysis/contract/contract.hpp"
 #include "analysis/contract/quantity.hpp"
 #include "common/flags.hpp"
+#include "common/pattern.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 
@@ -137,9 +138,17 @@ Requirement limited(Requirement one, const std::string& key, const toml::node& v
 
 Names parts_in(const toml::node& value, const Requirement& one) {
   if (one.kind.parts.empty()) throw UsageError(fmt::format("{:.200} has no parts", one.name));
-  if (!value.is_array()) return {text_of(value)};
   Names parts;
-  for (const toml::node& part : *value.as_array()) parts.push_back(text_of(part));
+  if (!value.is_array()) parts = {text_of(value)};
+  for (const toml::node& part : value.is_array() ? *value.as_array() : toml::array())
+    parts.push_back(text_of(part));
+  const auto is_part =
+      matcher_of("parts", fmt::format("^{}:[0-9]+$", fmt::join(one.kind.parts, ":[0-9]+/")));
+  for (const std::string& part : parts) {
+    if (!is_part(part))
+      throw UsageError(fmt::format("'{:.100}' is no part; write it as \"{}:0\"", part,
+                                   fmt::join(one.kind.parts, ":1/")));
+  }
   return parts;
 }
 

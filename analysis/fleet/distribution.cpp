@@ -43,17 +43,29 @@ double deviations_per_mad(std::size_t count) {
   return 1.4826 * (count < few.size() + least_nodes ? few.at(count - least_nodes) : n / (n - 0.8));
 }
 
+/// Of one part on several nodes. Returns their median.
+double add_noise(const std::vector<double>& values, Noise& noise) {
+  const double centre = median(values);
+  // A MAD makes 37% of the use of its values that a standard deviation does.
+  const double freedom = 0.37 * static_cast<double>(values.size() - 1);
+  noise.deviation +=
+      freedom * deviations_per_mad(values.size()) * median_distance(values, centre) / centre;
+  noise.freedom += freedom;
+  return centre;
+}
+
 /// Sets all of `found` that does not depend on the noise.
 Noise describe(const std::vector<Node>& nodes, Distribution& found) {
   std::vector<double> values;
   std::vector<double> own_noises;
-  std::map<std::string, std::vector<double>> by_part;
+  std::map<std::string, std::map<std::string, std::vector<double>>> by_part;
   for (const Node& node : nodes) {
     const auto reading = node.headlines.find(found.kind.key);
     if (reading == node.headlines.end()) continue;
     values.push_back(reading->second.value);
     own_noises.push_back(reading->second.noise);
-    for (const Part& part : reading->second.parts) by_part[part.name].push_back(part.value);
+    for (const Part& part : reading->second.parts)
+      by_part[part.name][part.kind].push_back(part.value);
   }
   if (values.empty()) return {};
   found.nodes = static_cast<int>(values.size());
@@ -62,15 +74,23 @@ Noise describe(const std::vector<Node>& nodes, Distribution& found) {
   found.min = std::ranges::min(values);
   found.max = std::ranges::max(values);
   Noise noise{.within_runs = found.nodes < few_nodes ? median(own_noises) : 0};
-  for (const auto& [name, alike] : by_part) {
-    if (std::ssize(alike) < least_nodes) continue;
-    const double centre = found.centres[name] = median(alike);
-    if (2 * alike.size() > values.size()) found.usual_parts.push_back(name);
-    // A MAD makes 37% of the use of its values that a standard deviation does.
-    const double freedom = 0.37 * static_cast<double>(alike.size() - 1);
-    noise.deviation +=
-        freedom * deviations_per_mad(alike.size()) * median_distance(alike, centre) / centre;
-    noise.freedom += freedom;
+  for (auto& [name, by_kind] : by_part) {
+    std::size_t count = 0;
+    for (const auto& [kind, alike] : by_kind) count += alike.size();
+    if (count >= least_nodes && 2 * count > values.size()) found.usual_parts.push_back(name);
+    // A kind that few nodes have there is no design, but a fault: it goes with the commonest.
+    auto& usual =
+        *std::ranges::max_element(by_kind, {}, [](const auto& one) { return one.second.size(); });
+    std::vector<double> with_strays;
+    for (const auto& [kind, alike] : by_kind) {
+      if (kind != usual.first && alike.size() >= least_nodes &&
+          20 * alike.size() >= usual.second.size()) {
+        found.centres[name + '\n' + kind] = add_noise(alike, noise);
+      } else {
+        with_strays.insert(with_strays.end(), alike.begin(), alike.end());
+      }
+    }
+    if (with_strays.size() >= least_nodes) found.centres[name] = add_noise(with_strays, noise);
   }
   if (noise.freedom > 0) noise.deviation /= noise.freedom;
   return noise;
@@ -120,7 +140,8 @@ void count_nodes(const std::vector<Node>& nodes, Distribution& all) {
 }  // namespace
 
 double Distribution::centre(const Part& part) const {
-  const auto found = centres.find(part.name);
+  auto found = centres.find(part.name + '\n' + part.kind);
+  if (found == centres.end()) found = centres.find(part.name);
   return found == centres.end() ? median : found->second;
 }
 

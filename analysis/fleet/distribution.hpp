@@ -26,7 +26,7 @@ struct Distribution {
   double mad = 0;  ///< the median absolute deviation
   double min = 0;
   double max = 0;
-  std::map<std::string, double> centres{};  ///< the median of each part that enough nodes have
+  std::map<std::string, double> centres{};  ///< the median of each part, and of its other kinds
   Names usual_parts{};                      ///< those of them that most have
   double noise = 0;  ///< the relative standard deviation that the verdicts allow for
   /// How far below and above the median `gain` may be before a node stands out.

@@ -72,6 +72,21 @@ void note_parts(const Group& group, std::vector<std::string>& notes) {
                               first->file, part_of_node(first->facts).value_or("")));
 }
 
+void note_unused_gpus(const Group& group, Names& notes) {
+  Names hosts;
+  for (const Node& node : group.nodes) {
+    const Inventory own(node.facts);
+    const long on_bus = std::strtol(fact(node.facts, "machine.gpus").c_str(), nullptr, 10);
+    if (node.facts.contains("gpu.count") && own.gpus < on_bus &&
+        (own.gpus == 0 || own.may_hide_gpus()))
+      hosts.push_back(node.host);
+  }
+  if (!hosts.empty())
+    notes.push_back(fmt::format(
+        "Not measured on {}: GPUs that are on the PCI bus, but that the run did not see.",
+        some_of(hosts, 8)));
+}
+
 /// Such a node is neither bad nor known to be good.
 void note_invalid(const Group& group, std::vector<std::string>& notes) {
   std::map<std::pair<std::string, Names>, Names> hosts;
@@ -91,26 +106,33 @@ LeftOut left_out(const Node& node) {
     return {node.file, "invalid",
             "every headline is " + format_invalid(node.invalid.begin()->second), node.host};
   if (!node.partial) return {node.file, "empty", "it has no headline figure", node.host};
-  const bool failed = !node.failures.empty();
+  Names faults = node.failure_phrases();
+  std::ranges::move(node.parts_behind(), std::back_inserter(faults));
   return {node.file,
           "partial",
-          "its run was stopped before its end" +
-              (failed ? "; " + some_of(node.failure_phrases(), 1) : ""),
+          "its run was stopped before its end" + (faults.empty() ? "" : "; " + some_of(faults, 1)),
           node.host,
-          failed,
+          !faults.empty(),
           node.time};
 }
 
 /// A host has one vote, its newest.
 void note_earlier_files(const std::vector<Node>& nodes, Fleet& fleet) {
   std::map<std::string, std::int64_t> latest;
+  Names stale;
   for (const Node& node : nodes) {
     latest[node.host] = node.time;
     fleet.earlier_files += node.earlier_files.size();
   }
   for (LeftOut& file : fleet.left_out) {
-    if (latest.contains(file.host) && latest[file.host] > file.time) file.failed = false;
+    if (!latest.contains(file.host) || file.kind != "partial") continue;
+    if (latest[file.host] > file.time) file.failed = false;
+    if (latest[file.host] < file.time) stale.push_back(file.host);
   }
+  if (!stale.empty())
+    fleet.notes.push_back(
+        fmt::format("The newest run of {} was stopped, so the figures are from an earlier one.",
+                    some_of(stale, 8)));
 }
 
 std::vector<std::string> bad_hosts(const Fleet& fleet) {
@@ -140,7 +162,10 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
       Node node = read_node(file, loader);
       attendance.add(node);
       std::ranges::move(node.linked_hosts, std::back_inserter(linked));
-      std::ranges::move(node.slow_links, std::back_inserter(fleet.notes));
+      if (!node.slow_links.empty())
+        fleet.notes.push_back(
+            fmt::format("Slow links that no host explains: {}. Check the switches between them.",
+                        some_of(node.slow_links, 8, "; ")));
       if (!node.linked_hosts.empty()) {
         for (const Reason& failure : node.failures)
           fleet.notes.push_back(fmt::format("In '{}', {}.", node.file, failure.message));
@@ -164,10 +189,7 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
   std::ranges::stable_sort(fleet.groups, std::greater{},
                            [](const Group& group) { return group.nodes.size(); });
   if (!linked.empty()) {
-    fleet.groups.push_back({.hardware = "their network links",
-                            .nodes = latest_of_hosts(std::move(linked)),
-                            .is_network = true});
-    judge(fleet.groups.back(), {network_headline()}, threshold);
+    fleet.groups.push_back(judge_network(std::move(linked), threshold));
   }
   std::set<std::string> shares;
   for (const Group& group : fleet.groups) {
@@ -179,6 +201,7 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
   for (const Group& group : fleet.groups) {
     note_parts(group, fleet.notes);
     note_invalid(group, fleet.notes);
+    note_unused_gpus(group, fleet.notes);
   }
   fleet.bad_hosts = bad_hosts(fleet);
   return fleet;

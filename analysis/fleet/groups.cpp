@@ -4,7 +4,6 @@
 #include <set>
 #include <utility>
 
-#include "analysis/fleet/distribution.hpp"
 #include "common/units.hpp"
 
 namespace nodebench::fleet {
@@ -75,7 +74,7 @@ bool strays_from(const Kind& fuller, const Kind& own, Node& node, const Inventor
     if (!node.shortfalls.empty()) return true;
   }
   // Alone it would not be judged at all, and a lost DIMM shows in its figures too.
-  return own.size < least_nodes && full.gpus == has.gpus;
+  return own.size == 1 && full.gpus == has.gpus;
 }
 
 bool only_hides_gpus_of(const Kind& fuller, const Node& node) {

@@ -15,30 +15,43 @@ bool ran_beside(const Node& a, const Node& b) {
          !differ("environment.SLURM_JOB_ID");
 }
 
-void take_other_suites(Node& node, const Node& earlier) {
-  std::set<std::string> suites;
-  for (const auto& [key, reading] : node.headlines) suites.insert(reading.parts[0].source.suite());
-  for (const Reason& failure : node.failures) suites.insert(failure.code);
-  if (node.facts.contains("gpu.count")) suites.insert("gpu");
-  // A run that looked for GPUs may have been given none.
-  if (fact(node.facts, "gpu.count") == "0" && Inventory(node.facts).may_hide_gpus())
-    suites.erase("gpu");
-  // A run of all the suites says all that there is to say, also by what it lacks.
-  if (node.facts.contains("all_suites") && suites.contains("gpu")) return;
-
+/// A job that hid GPUs can accuse those that it saw, but cannot clear the node.
+void take_hidden_gpus(Node& node, const Node& earlier) {
+  node.earlier_suites.emplace("gpu", earlier.file);
   for (const auto& [key, reading] : earlier.headlines) {
-    const CaseName& source = reading.parts[0].source;
-    const bool is_new = !suites.contains(runs_on_gpu(source) ? "gpu" : source.suite());
-    if (is_new && !node.invalid.contains(key)) node.headlines.emplace(key, reading);
+    if (!runs_on_gpu(reading.parts[0].source)) continue;
+    Reading& own = node.headlines.try_emplace(key, reading).first->second;
+    if (own.value >= reading.value) {
+      own = reading;
+    } else if (own.parts.size() < reading.parts.size()) {
+      const std::vector<Part> seen = own.parts;
+      std::ranges::copy_if(reading.parts, std::back_inserter(own.parts), [&](const Part& part) {
+        return std::ranges::count(seen, part.title, &Part::title) == 0;
+      });
+    }
   }
   std::ranges::copy_if(earlier.failures, std::back_inserter(node.failures),
-                       [&](const Reason& failure) { return !suites.contains(failure.code); });
-  if (suites.contains("gpu") || !earlier.facts.contains("gpu.name")) return;
+                       [](const Reason& failure) { return failure.code == "gpu"; });
   const auto tells_of_gpus = [](const auto& entry) {
     return entry.first.starts_with("gpu.") || entry.first.ends_with("_VISIBLE_DEVICES");
   };
   std::erase_if(node.facts, tells_of_gpus);
   std::ranges::copy_if(earlier.facts, std::inserter(node.facts, node.facts.end()), tells_of_gpus);
+}
+
+void take_other_suites(Node& node, const Node& earlier) {
+  std::set<std::string> suites{"gpu"};
+  for (const auto& [key, reading] : node.headlines)
+    suites.insert(suite_of(reading.parts[0].source));
+  for (const Reason& failure : node.failures) suites.insert(failure.code);
+  for (const auto& [key, reading] : earlier.headlines) {
+    const std::string suite = suite_of(reading.parts[0].source);
+    if (suites.contains(suite) || node.invalid.contains(key)) continue;
+    node.headlines.emplace(key, reading);
+    node.earlier_suites.emplace(suite, earlier.file);
+  }
+  std::ranges::copy_if(earlier.failures, std::back_inserter(node.failures),
+                       [&](const Reason& failure) { return !suites.contains(failure.code); });
 }
 
 void take_earlier(Node& node, const Node& earlier, const Inventory& contracted) {
@@ -49,10 +62,15 @@ void take_earlier(Node& node, const Node& earlier, const Inventory& contracted) 
   if (node.shortfalls.empty())
     node.shortfalls =
         uncontracted_shortfalls(now, then, contracted, fmt::format("in '{}'", earlier.file));
-  take_other_suites(node, earlier);
+  if (now.may_hide_gpus() && now.gpus < then.gpus && now.most_gpus.value_or(then.gpus) >= then.gpus)
+    take_hidden_gpus(node, earlier);
+  // A run of all the suites says all that there is to say, also by what it lacks.
+  if (!node.facts.contains("all_suites")) take_other_suites(node, earlier);
 }
 
 }  // namespace
+
+std::string suite_of(const CaseName& name) { return runs_on_gpu(name) ? "gpu" : name.suite(); }
 
 Names uncontracted_shortfalls(const Inventory& node, Inventory full, const Inventory& contracted,
                               std::string_view where) {

@@ -5,6 +5,9 @@
 
 namespace nodebench::fleet {
 
+/// As Node::earlier_suites and Node::failures name it.
+std::string suite_of(const CaseName& name);
+
 /// What a node lacks of `full`, except in what a contract has the last word on. Of `contracted`,
 /// `most_gpus`, `memory_bytes` and `cores` are set where the contract states them.
 Names uncontracted_shortfalls(const Inventory& node, Inventory full, const Inventory& contracted,

@@ -12,6 +12,14 @@ HeadlineKind network_headline() {
           .metric = metrics::bandwidth};
 }
 
+Group judge_network(std::vector<Node> hosts, double threshold) {
+  Group group{.hardware = "their network links",
+              .nodes = latest_of_hosts(std::move(hosts)),
+              .is_network = true};
+  judge(group, {network_headline()}, threshold);
+  return group;
+}
+
 void read_matrix(const Json& ours, Node& file) {
   std::map<std::string, Node> hosts;
   std::map<std::string, std::vector<double>> rates;
@@ -24,9 +32,9 @@ void read_matrix(const Json& ours, Node& file) {
     for (const Json& name : survey.at("slow_hosts"))
       host(name).laggards.push_back(fmt::format("all its network links are slow in {}", quantity));
     for (const Json& link : survey.at("slow_links")) {
-      file.slow_links.push_back(
-          fmt::format("The link between {} and {} is slow in {}; check the switches between them.",
-                      link.at(0).get<std::string>(), link.at(1).get<std::string>(), quantity));
+      file.slow_links.push_back(fmt::format("between {} and {} in {}",
+                                            link.at(0).get<std::string>(),
+                                            link.at(1).get<std::string>(), quantity));
     }
     if (survey.at("counter") != metrics::bandwidth.counter) continue;
     for (const Json& link : survey.at("links")) {
@@ -36,10 +44,12 @@ void read_matrix(const Json& ours, Node& file) {
   }
   // A slow adapter slows all of its host's links, and only one of every other host's.
   for (auto& [name, links] : rates) {
+    if (links.size() < 2) continue;  // it may be either end's
     std::ranges::sort(links);
     const double usual = links[links.size() / 2];
     host(name).headlines[network_headline().key] = {usual, {{.value = usual}}};
   }
+  for (const auto& [name, links] : rates) host(name);
   for (auto& [name, node] : hosts) file.linked_hosts.push_back(std::move(node));
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include <ctime>
+#include "analysis/fleet/hosts.hpp"
 #include "analysis/fleet/network.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
@@ -149,6 +150,7 @@ Reading reading_of(const Json& headline, const std::string& file) {
     for (const Json& part : parts) reading.parts.push_back(part_of(part, true));
   }
   if (reading.parts.empty()) reading.parts = {whole};
+  if (parts.size() == 1) reading.parts[0].title = parts[0].value("title", "");
   mark_laggards(reading.parts, headline.value("better", "higher") == "higher");
   return reading;
 }
@@ -157,7 +159,7 @@ Reading reading_of(const Json& headline, const std::string& file) {
 std::string suite_named_in(const std::string& text, const Manifests& suites) {
   const auto found = std::ranges::find_if(
       suites, [&](const Manifest& suite) { return text.starts_with(suite.program); });
-  return found == suites.end() ? CaseName::parse(text).suite() : found->suite;
+  return found == suites.end() ? suite_of(CaseName::parse(text)) : found->suite;
 }
 
 Node node_of(const fs::path& path, const Json& context, const Manifests& suites) {
@@ -183,6 +185,18 @@ Node node_of(const fs::path& path, const Json& context, const Manifests& suites)
 
 }  // namespace
 
+Names Node::parts_behind() const {
+  Names phrases;
+  for (const auto& [key, reading] : headlines) {
+    for (const Part& part : reading.parts) {
+      if (part.is_behind)
+        phrases.push_back(
+            fmt::format("{} has under half the speed of its like in {}", part.title, key));
+    }
+  }
+  return phrases;
+}
+
 Names Node::failure_phrases() const {
   Names phrases(failures.size());
   std::ranges::transform(failures, phrases.begin(), &Reason::message);
@@ -201,6 +215,25 @@ Node read_node(const fs::path& path, const Loader& loader) {
   } catch (const fs::filesystem_error& error) {
     throw UnreadableFile(path, error.code().message());
   }
+}
+
+std::vector<Node> read_nodes(const std::vector<fs::path>& files, const Loader& loader,
+                             const std::function<void(const UnreadableFile&)>& refuse) {
+  std::vector<Node> nodes;
+  std::vector<UnreadableFile> errors;
+  for (const fs::path& file : files) {
+    try {
+      Node node = read_node(file, loader);
+      // A survey of the network is no run of its first host.
+      if (node.linked_hosts.empty() || files.size() == 1) nodes.push_back(std::move(node));
+    } catch (const UnreadableFile& error) {
+      errors.push_back(error);
+    }
+  }
+  if (nodes.empty())
+    throw UsageError(errors.empty() ? "no file is the result of a node" : errors[0].what());
+  std::ranges::for_each(errors, refuse);
+  return nodes;
 }
 
 Node checked(Node node, const Loader& loader) {

@@ -34,6 +34,9 @@ struct Node {
   std::map<std::string, std::string> invalid{};  ///< the code that disowns each other headline
   Facts facts{};
   std::vector<std::string> earlier_files{};  ///< of the same host, the newest first
+  /// The suites for which one of those still counts, and that file. All that runs on a GPU is
+  /// "gpu".
+  std::map<std::string, std::string> earlier_suites{};
 
   // Only a result of `mpi_bench --matrix` has these.
   std::vector<Node> linked_hosts{};
@@ -41,11 +44,17 @@ struct Node {
 
   bool has_fault() const { return !failures.empty() || !shortfalls.empty() || !laggards.empty(); }
   Names failure_phrases() const;
+  /// A phrase for each part that has under half the speed of its like.
+  Names parts_behind() const;
 };
 
 /// Of a file of `nodebench run` only the context and the last bytes are read; any other is read
 /// whole, to derive its headlines. Throws UsageError, naming the file and the cause.
 Node read_node(const std::filesystem::path& path, const Loader& loader);
+
+/// Those that can be read. `refuse` gets each other file. Throws UsageError if there is none.
+std::vector<Node> read_nodes(const std::vector<std::filesystem::path>& files, const Loader& loader,
+                             const std::function<void(const UnreadableFile&)>& refuse);
 
 /// The same node, after an unchecked one has been held against its rows.
 Node checked(Node node, const Loader& loader);

@@ -98,6 +98,8 @@ def test_a_contract_is_measured(tmp_path):
     done = run("nodebench", "check", "--contract", contract, "--format=json", status=1)
     (node,) = json.loads(done.stdout)["nodes"]
     assert [one["verdict"] for one in node["requirements"]] == ["passed", "passed", "failed"]
+    contract.write_text('[[require]]\ncase = "membw/triadd"\nat_least = "1 GB/s"')
+    assert "line 3" in run("nodebench", "check", "--contract", contract, status=2).stderr
 
 
 def test_a_baseline_of_another_cpu_or_with_more_memory(baseline):

@@ -104,6 +104,7 @@ def test_memory_allows_for_what_firmware_keeps_and_not_for_a_dimm(
         (requiring("1 TB/s").replace('"', "\u201d"), "line 2:"),
         ('[[require]]\nfigure = "gpu.triad"', "line 1: a requirement takes `at_least`"),
         ("# nothing", "requires nothing"),
+        (requiring("1 TB/s") + 'parts = ["GPU 2"]', "line 4: 'GPU 2' is no part"),
         pytest.param("a." * 100_000 + "a = 1", "above the limit", id="deep"),
     ],
 )

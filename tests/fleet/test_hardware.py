@@ -111,3 +111,44 @@ def test_a_baseline_of_other_hardware_is_refused_and_a_folder_has_one_for_each(t
         "h100": False,
         "thin": True,
     }
+
+
+@pytest.mark.parametrize("seen", [1, 2])
+def test_a_job_that_hides_the_bad_gpu_does_not_clear_the_node(tmp_path, seen):
+    good = healthy(tmp_path, 4)[0]
+    node(tmp_path, "bad", {triad(2): 0.7})
+    mask = {"CUDA_VISIBLE_DEVICES": "0,1"[: 2 * seen - 1]}
+    rerun = node(tmp_path, "bad", day=2, gpus=seen, environment=mask)
+    assert survey(tmp_path)["bad_hosts"] == ["bad"]
+    checked("--baseline", good, tmp_path, status=1)
+    assert (
+        "of 4 GPUs, which the job hid"
+        in checked("--baseline", good, rerun)["nodes"][0]["unchecked"]
+    )
+
+
+def test_gpus_on_the_bus_that_no_run_can_use(tmp_path):
+    node(tmp_path, "n1")
+    dead = {"day": 2, "gpus": 0, "machine": {"gpus": [{}] * 4}}
+    node(tmp_path, "n1", **dead)
+    assert survey(tmp_path)["bad_hosts"] == ["n1"]
+    job = node(tmp_path, "n1", environment={"SLURM_JOB_ID": "7"}, **dead)
+    assert survey(tmp_path)["bad_hosts"] == [] and "PCI bus" in survey(job)["notes"][0]
+
+
+def test_an_earlier_file_of_other_hardware_does_not_count(tmp_path):
+    node(tmp_path, "n1")
+    only_membw = {"gpus": 0, "skipped": [], "command": ["nodebench", "run", "--suites=membw"]}
+    node(tmp_path, "n1", day=2, machine={"cpu_model": "Other"}, **only_membw)
+    (tmp_path / "c.toml").write_text('[[require]]\nfigure = "gpu.triad"\nat_least = "1 GB/s"')
+    assert (
+        checked("--contract", tmp_path / "c.toml", tmp_path, status=1)["nodes"][0]["verdict"]
+        == "missing"
+    )
+
+
+def test_a_stopped_rerun_is_noted_and_its_faults_count(tmp_path):
+    healthy(tmp_path, 4)
+    node(tmp_path, "ok1", {triad(2): 0.1}, day=2, partial=True)
+    found = survey(tmp_path)
+    assert found["bad_hosts"] == ["ok1"] and "newest run of ok1" in found["notes"][0]

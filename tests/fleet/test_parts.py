@@ -123,6 +123,8 @@ def test_fleet_names_the_host_with_a_slow_network_link(tmp_path):
     found = survey(tmp_path)
     assert found["bad_hosts"] == ["ok5"] and found["earlier_files"] == 0
     assert "between ok1 and ok2" in found["notes"][0]
+    verdicts = checked("--baseline", tmp_path / "ok0.json", tmp_path, status=1)["nodes"]
+    assert [one["host"] for one in verdicts if not one["passed"]] == ["ok5"]
 
 
 def test_quick_measures_each_socket_and_numa_node():
@@ -132,3 +134,34 @@ def test_quick_measures_each_socket_and_numa_node():
     assert cases["membw/read/scope:socket/socket:1"] == list(range(8, 16))
     numa = [cpus for name, cpus in cases.items() if "domain:numa" in name]
     assert numa == [list(range(first, first + 4)) for first in range(0, 16, 4)]
+
+
+def test_a_fast_pcie_link_is_not_held_against_a_slow_one(tmp_path):
+    def pcie(gpu, peer):
+        return PCIE
+
+    good = node(tmp_path, "good", {link(0, 1): 2, link(1, 0): 2}, link_of=pcie)
+    bad = node(tmp_path, "bad", link_of=pcie)
+    gate(good, good, status=0)
+    gate(good, bad, status=1)
+    checked("--baseline", good, bad, status=1)
+
+
+def test_nodes_that_are_wired_otherwise_by_design_are_not_accused(tmp_path):
+    healthy(tmp_path, 8)
+    healthy(tmp_path, 4, "bridged", link_of=bridged)
+    assert survey(tmp_path)["bad_hosts"] == []
+
+
+def test_folders_go_by_the_worst_part_of_each_hosts_newest_file(tmp_path):
+    before, after = tmp_path / "before", tmp_path / "after"
+    healthy(before, 8)
+    for number in range(8):
+        node(after, f"ok{number}", {triad(number % 4): 0.6})
+    assert "gpu.triad is worse on each node's worst part" in gate(before, after, status=1)
+    healthy(after, 8, day=2)
+    gate(before, after, status=0)
+    (after / "cut.json").write_text("{")
+    assert "cut.json" in gate(before, after, status=1)
+    for command in (["contract"], ["export", "--format=prometheus"], ["explain", before]):
+        assert "cut.json" in run("nodebench", *command, after).stderr

@@ -196,7 +196,8 @@ def test_check_as_a_prolog_drains_a_node_that_falls_short(slurm, tmp_path):
         (tmp_path / f"{host}.json").write_text(json.dumps(baseline))
     prolog = tmp_path / "prolog"
     prolog.write_text(
-        f"#!/bin/sh\ncd {tmp_path}\nexec {BIN}/nodebench check --baseline $SLURMD_NODENAME.json"
+        f"#!/bin/sh\nexport HWLOC_THISSYSTEM=1 HWLOC_SYNTHETIC='{TWO_CORES}'\n"
+        f"cd {tmp_path}\nexec {BIN}/nodebench check --baseline $SLURMD_NODENAME.json"
         " >$SLURMD_NODENAME.log 2>&1\n"
     )
     prolog.chmod(0o755)

@@ -1,7 +1,8 @@
 nodebench_library(nodebench_analysis
   compare/cases.cpp compare/comparison.cpp compare/gate.cpp compare/headline_line.cpp
   compare/inference.cpp compare/inventory.cpp compare/lines.cpp compare/machines.cpp
-  compare/operand.cpp compare/pool.cpp compare/setup.cpp contract/contract.cpp contract/draft.cpp
+  compare/operand.cpp compare/pool.cpp compare/scores.cpp compare/setup.cpp
+  contract/contract.cpp contract/draft.cpp
   contract/judge.cpp contract/judge_files.cpp contract/parse.cpp contract/quantity.cpp
   explain/causes.cpp
   explain/cpu_causes.cpp explain/explain.cpp explain/gaps.cpp explain/memory_causes.cpp

@@ -1,7 +1,7 @@
 nodebench_library(nodebench_results
   case_name.cpp doubts.cpp figure.cpp figure_table.cpp headlines.cpp insights.cpp json_text.cpp
   manifest.cpp noise.cpp parts.cpp read.cpp result_file.cpp roofline.cpp row_json.cpp saving.cpp
-  statistics.cpp)
+  statistics.cpp store_headlines.cpp)
 target_link_libraries(nodebench_results PUBLIC nodebench_common)
 
 # The program finds the reference machines in ../share/nodebench, built or installed.

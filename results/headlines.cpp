@@ -39,6 +39,11 @@ std::pair<double, double> cores_of(const Figure& figure, Reach reach, const Json
   return {std::min(all, figure.counter("cpu_cores").value_or(std::ceil(threads))), all};
 }
 
+std::string share_of_cores(const Figure& figure, Reach reach, const Json& ours) {
+  const auto [cores, all] = cores_of(figure, reach, ours);
+  return cores < all ? fmt::format("{} of {} cores", cores, all) : "";
+}
+
 /// The best valid one, unless one that a neighbour slowed might have been better.
 const Figure& best_of(const std::vector<const Figure*>& figures, const Metric& metric) {
   return *std::ranges::min(figures, {}, [&](const Figure* figure) {
@@ -147,31 +152,6 @@ std::optional<Headline> headline_of(const HeadlineKind& kind, const Figures& fig
   return headline;
 }
 
-Json describe_headline(const Headline& headline) {
-  const HeadlineKind& kind = headline.kind;
-  Json json{{"key", kind.key},
-            {"value", headline.value()},
-            {"unit", kind.metric.unit},
-            {"better", kind.metric.direction()},
-            {"spread", headline.source.spread},
-            {"samples", headline.source.samples},
-            {"case", headline.source.name.text()}};
-  if (!kind.share.empty()) json["part"] = kind.share;
-  if (kind.parts.empty()) return json;
-  json["worst"] = headline.worst.name;
-  for (const Part& part : headline.parts) {
-    json["parts"].push_back({{"part", part.name},
-                             {"title", part.title},
-                             {"kind", part.kind},
-                             {"value", part.value},
-                             {"case", part.source.text()}});
-  }
-  for (const auto& [part, absence, problem] : headline.lost)
-    json["lost_parts"].push_back(
-        {{"part", part.name}, {"title", part.title}, {"problem", problem}});
-  return json;
-}
-
 }  // namespace
 
 void Candidates::keep_least(const std::function<std::optional<double>(const Figure&)>& misfit) {
@@ -222,11 +202,10 @@ std::string share_of(const Figure& figure, Reach reach, const Json& ours) {
     // A socket, a NUMA node or a core had its like in any run that had the whole node.
     const double threads = number_at(ours, "/placements/0/threads");
     const Figure team{.name = figure.name, .counters = {{"cpu_threads", threads}}};
-    return threads > 0 ? share_of(team, Reach::node, ours) : "";
+    return threads > 0 ? share_of_cores(team, Reach::node, ours) : "";
   }
   if (reach != Reach::node && reach != Reach::socket) return "";
-  const auto [cores, all] = cores_of(figure, reach, ours);
-  return cores < all ? fmt::format("{} of {} cores", cores, all) : "";
+  return share_of_cores(figure, reach, ours);
 }
 
 std::vector<HeadlineKind> with_shares(const std::vector<HeadlineKind>& kinds,
@@ -254,19 +233,6 @@ Headlines headlines(const Figures& figures, const Json& ours,
 std::string format_laggard(const HeadlineKind& kind, const Part& part) {
   return fmt::format("{} is {} {} on {}, under half the speed of its like", kind.title,
                      format_number(part.value), kind.metric.unit, part.title);
-}
-
-void store_headlines(const Headlines& headlines, Json& ours) {
-  ours["headline_rules"] = headline_rules;
-  ours["headlines"] = Json::array();
-  for (const Headline& headline : headlines.valid)
-    ours["headlines"].push_back(describe_headline(headline));
-  Json& invalid = ours["invalid_headlines"] = Json::array();
-  for (const Headline& headline : headlines.invalid) {
-    invalid.push_back({{"key", headline.key()},
-                       {"code", *headline.source.invalid},
-                       {"case", headline.source.name.text()}});
-  }
 }
 
 }  // namespace nodebench

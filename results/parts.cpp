@@ -117,6 +117,7 @@ std::vector<Keys> parts_of_node(const Names& names, const Json& ours) {
   if (names == Names{"device"}) count = below(ours, "/gpu/devices").size();
   if (names == Names{"socket"} && sockets.is_number_unsigned()) count = sockets;
   std::vector<Keys> all;
+  all.reserve(std::min(count, most));
   for (std::size_t i = 0; i < std::min(count, most); ++i) all.push_back({{names[0], i}});
   return all;
 }

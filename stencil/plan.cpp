@@ -178,14 +178,19 @@ Case make_case(const Options& options, const Series& series, const Decomposition
 }
 
 /// A preset runs the grid of the headline on each of the other GPUs too.
-void add_other_gpus(const Options& options, const Setup& setup, const Series& series,
-                    const gpu::Site& first, const Extent& grid, Watchdog& watchdog, Plan& plan) {
+void add_other_gpus(const Options& options, const Setup& setup, const std::vector<Series>& all,
+                    const gpu::Site& first, const std::vector<Extent>& sizes, Watchdog& watchdog,
+                    Plan& plan) {
+  const Extent grid{first_common_side, first_common_side, 64};
+  const auto series =
+      std::ranges::find(all, true, [](const Series& one) { return one.layout->on_gpu; });
+  if (series == all.end() || std::ranges::count(sizes, grid) == 0) return;
   if (!options.device_mapping.empty() || setup.world->size() > 1 ||
       setup.launch.task.on_this_host > 1)
     return;
   for (int device = 0; device < first.visible; ++device) {
     if (device == first.device) continue;
-    Case c = make_case(options, series, decompose(options, grid, 1, series.layout->slow), setup,
+    Case c = make_case(options, *series, decompose(options, grid, 1, series->layout->slow), setup,
                        gpu::find_site({device}, setup), watchdog);
     c.name = c.name.with({{"device", device}});
     plan.cases.push_back(std::move(c));
@@ -228,11 +233,7 @@ Plan make_plan(const Options& options, const Setup& setup, Watchdog& watchdog) {
       plan.cases.push_back(make_case(options, series, domain, setup, site, watchdog));
     }
   }
-  const Extent common{first_common_side, first_common_side, 64};
-  const auto on_gpu =
-      std::ranges::find(all_series, true, [](const Series& one) { return one.layout->on_gpu; });
-  if (setup.preset && on_gpu != all_series.end() && std::ranges::count(gpu_sizes, common) > 0)
-    add_other_gpus(options, setup, *on_gpu, site, common, watchdog, plan);
+  if (setup.preset) add_other_gpus(options, setup, all_series, site, gpu_sizes, watchdog, plan);
   if (setup.preset == Preset::quick && !uses_gpu(options)) plan.min_time = 0.05;
   plan.conclude = [&](const std::vector<Figure>& figures, Json& context) {
     watchdog.describe(context);

@@ -66,9 +66,9 @@ void add_lines(const std::filesystem::path& path, const Loader& loader, std::vec
   const auto text = [](const Json& value) {
     return optional_text(value.is_string() ? value.get<std::string>() : value.dump());
   };
-  const Json label = ours.at("label") == "" ? Json(path.stem().string()) : ours.at("label");
-  const Cells origin{path.string(), text(label), text(context.at("host_name")),
-                     text(context.at("date"))};
+  const std::string label = ours.at("label");
+  const Cells origin{path.string(), label.empty() ? path.stem().string() : label,
+                     text(context.at("host_name")), text(context.at("date"))};
   Fields tags;
   for (const auto& [key, value] : ours.at("tags").items()) tags["tag_" + key] = text(value);
   std::map<std::pair<std::string, int>, int> repetitions;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <set>
 
 #include "analysis/compare/lines.hpp"
+#include "analysis/compare/scores.hpp"
 #include "common/error.hpp"
 #include "common/pattern.hpp"
 #include "common/text.hpp"
@@ -52,6 +52,13 @@ std::optional<Interval> interval_of(const Estimate& first, const Estimate& other
   return Interval{std::min(interval->low, ratio), std::max(interval->high, ratio)};
 }
 
+Contrast without_values(const Estimate& first, const Estimate& other) {
+  if (first.failed() || other.failed()) return {.reason = "a case failed"};
+  if (other.absence == "missing") return {.verdict = Verdict::missing};
+  const Estimate& absent = first.value ? other : first;
+  return {.reason = absent.absence == "skipped" ? "a case was skipped" : absent.problem};
+}
+
 void keep_matching(Lines& lines, const std::string& filter) {
   if (filter.empty()) return;
   const auto matches = matcher_of("--filter", filter, true);
@@ -69,65 +76,6 @@ bool counts(const ComparisonLine& line) {
 
 bool has_failure(const ComparisonLine& line) {
   return std::ranges::any_of(line.estimates, [](const auto& one) { return one && one->failed(); });
-}
-
-/// Whether a figure of the line is in the score already: a case that gives two headlines, or as the
-/// measurement whose limit this is.
-bool repeats(const ComparisonLine& line, std::size_t operand,
-             std::set<std::pair<std::size_t, std::string>>& counted) {
-  std::vector<std::pair<std::size_t, std::string>> figures;
-  for (const std::size_t side : {std::size_t{0}, operand}) {
-    const Estimate& estimate = *line.estimates[side];
-    figures.emplace_back(side, estimate.origin == Origin::measured
-                                   ? estimate.source()
-                                   : line.key.substr(0, line.key.find(limit_suffix)));
-  }
-  if (counted.contains(figures[0]) || counted.contains(figures[1])) return true;
-  counted.insert(figures.begin(), figures.end());
-  return false;
-}
-
-std::optional<Score> score_of(const Lines& lines, std::size_t operand, bool of_headlines) {
-  Score score;
-  double sum = 0;
-  std::set<std::pair<std::size_t, std::string>> counted;
-  for (const ComparisonLine& line : lines) {
-    const auto& found = line.contrasts[operand];
-    if (line.is_headline != of_headlines || !found || !found->counts) continue;
-    if (repeats(line, operand, counted)) continue;
-    sum += (line.metric.higher_is_better ? 1 : -1) * std::log(*found->ratio);
-    score.keys.push_back(line.key);
-  }
-  if (score.keys.empty()) return {};
-  score.value = std::exp(sum / static_cast<double>(score.keys.size()));
-  return score;
-}
-
-/// An operand joins the first board with which it has a figure in common.
-std::vector<ScoreBoard> boards_of(const Comparison& comparison) {
-  std::vector<ScoreBoard> boards;
-  for (std::size_t i = 0; i < comparison.scores.size(); ++i) {
-    if (!comparison.scores[i]) continue;
-    const Names& keys = comparison.scores[i]->keys;
-    const auto has = [own = std::set(keys.begin(), keys.end())](const std::string& key) {
-      return own.contains(key);
-    };
-    auto board = std::ranges::find_if(
-        boards, [&](const ScoreBoard& one) { return std::ranges::any_of(one.keys, has); });
-    if (board == boards.end()) board = boards.insert(board, {keys});
-    std::erase_if(board->keys, std::not_fn(has));
-    board->scores.emplace_back(i, 1);
-  }
-  for (ScoreBoard& board : boards) {
-    const std::set keys(board.keys.begin(), board.keys.end());
-    for (const ComparisonLine& line : comparison.lines) {
-      if (!keys.contains(line.key)) continue;
-      const double weight =
-          (line.metric.higher_is_better ? 1 : -1) / static_cast<double>(keys.size());
-      for (auto& [i, score] : board.scores) score *= std::pow(*line.contrasts[i]->ratio, weight);
-    }
-  }
-  return boards;
 }
 
 bool has_new_skip(const ComparisonLine& line) {
@@ -171,12 +119,7 @@ std::string verdict_text(const Contrast& contrast) {
 
 Contrast contrast(const Estimate& first, const Estimate& other, bool higher_is_better,
                   double threshold) {
-  if (!first.value || !other.value) {
-    if (first.failed() || other.failed()) return {.reason = "a case failed"};
-    if (other.absence == "missing") return {.verdict = Verdict::missing};
-    const Estimate& absent = first.value ? other : first;
-    return {.reason = absent.absence == "skipped" ? "a case was skipped" : absent.problem};
-  }
+  if (!first.value || !other.value) return without_values(first, other);
   for (const Estimate* estimate : {&first, &other}) {
     if (estimate->conditions.invalid)
       return {.reason = format_invalid(*estimate->conditions.invalid)};
@@ -226,10 +169,7 @@ Comparison compare(const std::vector<Operand>& operands, const CompareOptions& o
     throw UsageError(fmt::format("--filter: no headline or case matches '{}'; --all lists them",
                                  printable(options.filter)));
   }
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    comparison.scores.push_back(score_of(lines, i, !by_cases));
-  }
-  comparison.boards = boards_of(comparison);
+  add_scores(comparison, !by_cases);
   return comparison;
 }
 

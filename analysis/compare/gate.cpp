@@ -68,7 +68,7 @@ void miss_hardware(const std::string& name, const Facts& before, const Facts& no
   const Inventory own(now);
   if (own.cpu != full.cpu || (own.gpus > 0 && own.gpu != full.gpu)) return;
   for (const std::string& lack : shortfalls(own, full, "in the first"))
-    outcome.failures.push_back(name + ": " + lack);
+    outcome.failures.push_back(fmt::format("{}: {}", name, lack));
 }
 
 /// Folders go host by host.

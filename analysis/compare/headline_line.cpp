@@ -170,6 +170,13 @@ std::optional<Estimate> loss_of(const Headline& own, const Headline* model, cons
   return {};
 }
 
+Estimate worst_estimate(const Headline& own, const Headline* model, const Sides& sides,
+                        const CaseIndex& index) {
+  const Part* like = model ? worst_of_kind(own, *model, model->worst.kind) : nullptr;
+  return loss_of(own, model, sides, index)
+      .value_or(estimate_of(own, like ? *like : own.worst, index));
+}
+
 /// The first operand's headline, if this one has the same hardware.
 const Headline* model_for(std::size_t operand, const std::vector<Operand>& operands,
                           const Sides& sides) {
@@ -207,12 +214,8 @@ std::vector<ComparisonLine> lines_of(const HeadlineKind& kind, const std::vector
   std::optional<CaseName> source;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     auto& estimate = line.estimates.emplace_back(without_headline(operands[i], kind));
-    if (const auto& own = sides[i]) {
-      const Headline* model = model_for(i, operands, sides);
-      const Part* like = model ? worst_of_kind(*own, *model, model->worst.kind) : nullptr;
-      estimate = loss_of(*own, model, sides, indices[i])
-                     .value_or(estimate_of(*own, like ? *like : own->worst, indices[i]));
-    }
+    if (sides[i])
+      estimate = worst_estimate(*sides[i], model_for(i, operands, sides), sides, indices[i]);
     if (estimate && (!source || estimate->origin == Origin::measured)) source = estimate->name;
   }
   if (!source) return {};

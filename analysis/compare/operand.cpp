@@ -41,7 +41,7 @@ void rename_twins(std::vector<Operand>& operands, const Rename& rename) {
 std::string host_of(const Json& context, const std::filesystem::path& file) {
   for (const char* path : {"/nodebench/launch/slurm_node", "/host_name"}) {
     const Json name = context.value(Json::json_pointer(path), Json());
-    if (name.is_string() && name != "") return name;
+    if (name.is_string() && !name.get<std::string>().empty()) return name;
   }
   return file.stem().string();
 }

@@ -193,7 +193,7 @@ Facts facts_of(const Json& ours) {
   for (const Fact& one : known_facts) add(one.key, one.format(at(ours, one.path)));
   add_absences(ours, facts);
   for (const auto& [name, value] : at(ours, "environment").items()) {
-    facts["environment." + name] = value == "" ? "empty" : text_of(value);
+    facts["environment." + name] = text_of(value).empty() ? "empty" : text_of(value);
   }
   for (const auto& [name, value] : at(ours, "tags").items()) facts["tag." + name] = text_of(value);
   for (const Json& warning : at(ours, "warnings")) {

@@ -35,8 +35,8 @@ std::vector<Finding> judge_figures(const Contract& contract, const fleet::Node& 
 }
 
 /// It has no limit in the contract, so each host is held against the others.
-void judge_links(std::vector<fleet::Node> hosts, std::vector<NodeVerdict>& verdicts) {
-  const fleet::Group group = fleet::judge_network(std::move(hosts), fleet::default_threshold);
+void judge_links(const std::vector<fleet::Node>& surveys, std::vector<NodeVerdict>& verdicts) {
+  const fleet::Group group = fleet::judge_network(surveys, fleet::default_threshold);
   for (const fleet::Standout& standout : group.standouts) {
     if (!group.is_bad(standout)) continue;
     const fleet::Node& node = group.nodes[standout.node];
@@ -83,8 +83,7 @@ std::vector<NodeVerdict> judge_files(const ContractFor& contract_for,
   for (const std::filesystem::path& file : files) {
     try {
       fleet::Node node = fleet::read_node(file, loader);
-      std::ranges::move(node.linked_hosts, std::back_inserter(linked));
-      if (node.linked_hosts.empty()) nodes.push_back(std::move(node));
+      (node.linked_hosts.empty() ? nodes : linked).push_back(std::move(node));
     } catch (const UnreadableFile& error) {
       refuse(file, file.stem(), error);
     }
@@ -99,7 +98,7 @@ std::vector<NodeVerdict> judge_files(const ContractFor& contract_for,
       refuse(node.file, node.host, error);
     }
   }
-  judge_links(std::move(linked), verdicts);
+  judge_links(linked, verdicts);
   std::ranges::stable_sort(verdicts, {}, &NodeVerdict::host);
   return verdicts;
 }

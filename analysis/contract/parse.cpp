@@ -37,8 +37,8 @@ void for_each_entry(const toml::table& table,
   }
 }
 
-UsageError unknown(std::string_view what, std::string_view name, const Names& valid) {
-  return UsageError(
+[[noreturn]] void refuse_unknown(std::string_view what, std::string_view name, const Names& valid) {
+  throw UsageError(
       fmt::format("'{:.100}' is no {}; valid: {}", name, what, fmt::join(valid, ", ")));
 }
 
@@ -60,7 +60,7 @@ std::string fact_named(std::string name) {
   }
   const auto ends_so = [&](const std::string& key) { return key.ends_with('.' + name); };
   if (std::ranges::count_if(keys, ends_so) == 1) return *std::ranges::find_if(keys, ends_so);
-  throw unknown("key of [node]", name, valid);
+  refuse_unknown("key of [node]", name, valid);
 }
 
 void read_facts(const toml::table& table, const std::string& prefix, Contract& contract) {
@@ -83,8 +83,9 @@ Requirement of_figure(const std::string& key, const Manifests& suites) {
   if (const auto found = requirement_for(lower_case(key), suites)) return *found;
   Names valid;
   for (const HeadlineKind& kind : headline_kinds(suites)) valid.push_back(kind.key);
-  throw unknown(key.find('/') == std::string::npos ? "figure" : "figure, and a case takes `case =`",
-                key, valid);
+  refuse_unknown(
+      key.find('/') == std::string::npos ? "figure" : "figure, and a case takes `case =`", key,
+      valid);
 }
 
 Requirement of_case(const std::string& text, const Manifests& suites) {
@@ -95,7 +96,7 @@ Requirement of_case(const std::string& text, const Manifests& suites) {
                     .suite = manifest_of(name, suites),
                     .is_case = true,
                     .cases = {name}};
-  if (!found.suite || name.what().empty())
+  if (found.suite == nullptr || name.what().empty())
     throw UsageError(
         fmt::format("'{:.100}' is no case; `nodebench show --all FILE` lists them, and a headline "
                     "takes `figure =`",
@@ -157,7 +158,7 @@ void read_requirement(const toml::node& node, const Manifests& suites, Contract&
   const Names valid{"figure", "case", "at_least", "at_most", "parts"};
   std::vector<Requirement> named;
   for_each_entry(*node.as_table(), [&](const std::string& key, const toml::node& value) {
-    if (std::ranges::count(valid, key) == 0) throw unknown("key of [[require]]", key, valid);
+    if (std::ranges::count(valid, key) == 0) refuse_unknown("key of [[require]]", key, valid);
     if (key == "figure") named.push_back(of_figure(text_of(value), suites));
     if (key == "case") named.push_back(of_case(text_of(value), suites));
   });
@@ -204,7 +205,7 @@ Contract parse_contract(std::string_view text, const Manifests& suites) {
     } else if (key == "require") {
       read_requirement(value, suites, contract);
     } else {
-      throw unknown("section of a contract", key, {"[node]", "[[require]]"});
+      refuse_unknown("section of a contract", key, {"[node]", "[[require]]"});
     }
   });
   if (contract.facts.empty() && contract.requirements.empty())

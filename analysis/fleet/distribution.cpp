@@ -85,12 +85,13 @@ Noise describe(const std::vector<Node>& nodes, Distribution& found) {
     for (const auto& [kind, alike] : by_kind) {
       if (kind != usual.first && alike.size() >= least_nodes &&
           20 * alike.size() >= usual.second.size()) {
-        found.centres[name + '\n' + kind] = add_noise(alike, noise);
+        found.centres[{name, kind}] = add_noise(alike, noise);
       } else {
         with_strays.insert(with_strays.end(), alike.begin(), alike.end());
       }
     }
-    if (with_strays.size() >= least_nodes) found.centres[name] = add_noise(with_strays, noise);
+    if (with_strays.size() >= least_nodes)
+      found.centres[{name, {}}] = add_noise(with_strays, noise);
   }
   if (noise.freedom > 0) noise.deviation /= noise.freedom;
   return noise;
@@ -120,7 +121,7 @@ void count_nodes(const std::vector<Node>& nodes, Distribution& all) {
   for (const Node& node : nodes) {
     const auto found = node.headlines.find(all.kind.key);
     if (found == node.headlines.end()) {
-      if (2 * all.nodes > std::ssize(nodes) && !node.invalid.contains(all.kind.key))
+      if (all.nodes > std::ssize(nodes) / 2 && !node.invalid.contains(all.kind.key))
         all.missing.push_back(node.host);
       continue;
     }
@@ -140,8 +141,8 @@ void count_nodes(const std::vector<Node>& nodes, Distribution& all) {
 }  // namespace
 
 double Distribution::centre(const Part& part) const {
-  auto found = centres.find(part.name + '\n' + part.kind);
-  if (found == centres.end()) found = centres.find(part.name);
+  auto found = centres.find({part.name, part.kind});
+  if (found == centres.end()) found = centres.find({part.name, {}});
   return found == centres.end() ? median : found->second;
 }
 

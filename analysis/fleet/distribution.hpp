@@ -26,9 +26,10 @@ struct Distribution {
   double mad = 0;  ///< the median absolute deviation
   double min = 0;
   double max = 0;
-  std::map<std::string, double> centres{};  ///< the median of each part, and of its other kinds
-  Names usual_parts{};                      ///< those of them that most have
-  double noise = 0;  ///< the relative standard deviation that the verdicts allow for
+  /// The median of each part: without a kind, and with each that is not the commonest.
+  std::map<std::pair<std::string, std::optional<std::string>>, double> centres{};
+  Names usual_parts{};  ///< those of them that most have
+  double noise = 0;     ///< the relative standard deviation that the verdicts allow for
   /// How far below and above the median `gain` may be before a node stands out.
   double slack_worse = 0;
   double slack_better = 0;

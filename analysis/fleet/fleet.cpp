@@ -161,7 +161,7 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
     try {
       Node node = read_node(file, loader);
       attendance.add(node);
-      std::ranges::move(node.linked_hosts, std::back_inserter(linked));
+
       if (!node.slow_links.empty())
         fleet.notes.push_back(
             fmt::format("Slow links that no host explains: {}. Check the switches between them.",
@@ -169,6 +169,7 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
       if (!node.linked_hosts.empty()) {
         for (const Reason& failure : node.failures)
           fleet.notes.push_back(fmt::format("In '{}', {}.", node.file, failure.message));
+        linked.push_back(std::move(node));
       } else if (node.partial || (node.headlines.empty() && node.failures.empty())) {
         // A sweep that was cut short has a best figure, but not the one that the others have.
         fleet.left_out.push_back(left_out(node));
@@ -189,7 +190,7 @@ Fleet survey(const std::vector<std::filesystem::path>& files, double threshold,
   std::ranges::stable_sort(fleet.groups, std::greater{},
                            [](const Group& group) { return group.nodes.size(); });
   if (!linked.empty()) {
-    fleet.groups.push_back(judge_network(std::move(linked), threshold));
+    fleet.groups.push_back(judge_network(linked, threshold));
   }
   std::set<std::string> shares;
   for (const Group& group : fleet.groups) {

@@ -8,7 +8,7 @@ namespace nodebench::fleet {
 HeadlineKind network_headline();
 
 /// Of the `linked_hosts` of all files.
-Group judge_network(std::vector<Node> hosts, double threshold);
+Group judge_network(const std::vector<Node>& files, double threshold);
 
 /// Sets `linked_hosts` and `slow_links` from context.nodebench, if that has a matrix.
 void read_matrix(const Json& ours, Node& file);

@@ -208,8 +208,7 @@ Node read_node(const fs::path& path, const Loader& loader) {
     Json context = context_ahead_of_rows(path);
     const bool suffices = !context.is_null() && !hides_parts(context["nodebench"]) &&
                           upgrade_headlines(context["nodebench"], *loader.suites);
-    return node_of(path, suffices ? std::move(context) : context_from_rows(path, loader),
-                   *loader.suites);
+    return node_of(path, suffices ? context : context_from_rows(path, loader), *loader.suites);
   } catch (const Json::exception& error) {
     throw UnreadableFile::damaged(path.string(), error);
   } catch (const fs::filesystem_error& error) {

@@ -20,6 +20,12 @@ struct Reading {
   double noise = 0;     ///< the relative error of the value that its own rounds suggest
 };
 
+/// What `mpi_bench --matrix` tells of one host.
+struct HostLinks {
+  std::vector<double> rates{};  ///< GB/s
+  Names slow_in{};              ///< the quantities in which the suite found all its links slow
+};
+
 /// What is kept of one result file, or of the latest ones of a host. All of its text is untrusted.
 struct Node {
   std::string file;
@@ -39,7 +45,7 @@ struct Node {
   std::map<std::string, std::string> earlier_suites{};
 
   // Only a result of `mpi_bench --matrix` has these.
-  std::vector<Node> linked_hosts{};
+  std::map<std::string, HostLinks> linked_hosts{};
   Names slow_links{};
 
   bool has_fault() const { return !failures.empty() || !shortfalls.empty() || !laggards.empty(); }

@@ -88,6 +88,7 @@ def test_ranks_threads(slurm, tmp_path):
     expected = {"ranks-2-threads-1": {(2, 1)}, "ranks-1-threads-2": {(1, 2)}}
     assert done.each("ranks", "cpu_threads") == expected
     assert "stencil ifirst, best" in done.report
+    assert "unset it" not in done.log and "srun -c" not in done.log
 
 
 def test_filling(slurm, tmp_path):

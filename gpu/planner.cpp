@@ -10,6 +10,7 @@
 #include "gpu/conclude.hpp"
 #include "gpu/plan.hpp"
 #include "harness/cuda/handles.hpp"
+#include "harness/cuda/link.hpp"
 #include "harness/cuda/observe.hpp"
 #include "harness/cuda/provenance.hpp"
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "common/units.hpp"
 #include "stencil/gpu/mapping.hpp"
 
 namespace nodebench::stencil {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <string>
 
+#include "common/units.hpp"
 #include "harness/mpi/library.hpp"
 #include "stencil/conclude.hpp"
 #include "stencil/convergence.hpp"

@@ -13,6 +13,7 @@
 #include <span>
 #include <utility>
 
+#include <algorithm>
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"

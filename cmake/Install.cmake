@@ -19,7 +19,8 @@ else()
 endif()
 
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/nodebench)
-install(DIRECTORY docs experiments DESTINATION share/doc/nodebench OPTIONAL USE_SOURCE_PERMISSIONS)
+install(DIRECTORY contrib docs experiments DESTINATION share/doc/nodebench OPTIONAL
+  USE_SOURCE_PERMISSIONS)
 install(FILES results/schema.json DESTINATION share/doc/nodebench/results)
 
 # The programs write their own pages. That waits for the installation, and may fail, because a

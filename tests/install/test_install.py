@@ -47,7 +47,7 @@ def test_each_program_has_its_version_and_a_page_with_its_flags(installed, progr
 @pytest.mark.parametrize(
     "line, offered",
     [
-        ("nodebench co", ["compare"]),
+        ("nodebench co", ["compare", "contract"]),
         ("nodebench run --pres", ["--preset"]),
         ("nodebench run --preset = s", ["standard"]),
         ("membw --pin c", ["compact"]),

@@ -16,6 +16,8 @@ SANITIZED = os.environ.get("NODEBENCH_SANITIZE") == "1"
 FAST = ["--benchmark_min_time=0.001", "--benchmark_repetitions=2"]
 # MPI libraries never free all that they allocate.
 NO_LEAK_CHECK = ["env", "ASAN_OPTIONS=detect_leaks=0"]
+# After one rank has given up, Hydra may report the signal with which it killed the others.
+ABANDONED = {1, 9}
 MPIEXEC = os.environ.get("NODEBENCH_MPIEXEC") or "mpiexec"
 OPEN_MPI = "open-mpi" in subprocess.getoutput(shlex.join([MPIEXEC, "--version"]))
 CPUS = sorted(os.sched_getaffinity(0))
@@ -43,7 +45,8 @@ def run(program, *args, status=0, launcher=(), env=None, timeout=300, **options)
     done = subprocess.run(
         command, capture_output=True, text=True, env=environment, timeout=timeout, **options
     )
-    assert done.returncode == status, f"{command}\n{done.stdout[-2000:]}\n{done.stderr[-4000:]}"
+    allowed = status if isinstance(status, set) else {status}
+    assert done.returncode in allowed, f"{command}\n{done.stdout[-2000:]}\n{done.stderr[-4000:]}"
     return done
 
 

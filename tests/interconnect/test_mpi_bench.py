@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from conftest import CPUS, FAST, FIXTURES, NO_LEAK_CHECK, OPEN_MPI, SANITIZED, mpirun
+from conftest import ABANDONED, CPUS, FAST, FIXTURES, NO_LEAK_CHECK, OPEN_MPI, SANITIZED, mpirun
 from conftest import needs_two_cpus, plan, repetitions, run, warnings
 from conftest import BIN, valid_result
 from ranks import FAULTY, OF_A_PAIR, ONE_SIZE, PATTERNS, bench, by_pattern, only, ours, pattern_of
@@ -61,7 +61,7 @@ def test_a_collective_takes_as_long_as_its_slowest_rank():
     assert by_pattern(result)["bcast"]["latency_ns"] >= 2e6
 
 
-@pytest.mark.parametrize("rank, status", [(0, 0), (1, 1)])
+@pytest.mark.parametrize("rank, status", [(0, 0), (1, ABANDONED)])
 def test_only_a_rank_outside_the_pair_sleeps(rank, status):
     flags = [*ONE_SIZE, only("latency"), "--pair=1,2", "--benchmark_min_time=1x", "--timeout=5"]
     env = {"FAULT": "impatient", "FAULTY_RANK": str(rank)}

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from conftest import FAST, SANITIZED, mpirun, repetitions, run, valid_result, warnings
+from conftest import ABANDONED, FAST, SANITIZED, mpirun, repetitions, run, valid_result, warnings
 from ranks import FAULTY, ONE_SIDED, ONE_SIZE, PATTERNS, bench, by_pattern, only, ours, pattern_of
 from ranks import the_error
 
@@ -56,7 +56,7 @@ def test_a_cuda_aware_mpi_gets_the_device_pointers():
 def test_each_staged_message_is_copied_and_a_failed_copy_ends_the_run():
     flags = [*FAST, *STAGED, only("bandwidth")]
     first_rank = [*mpirun(1), "env", f"FAKE_CUDA_FAIL={FEW_COPIES}", FAULTY, *flags]
-    done = run(FAULTY, *flags, launcher=[*first_rank, ":", "-n", 1], status=1)
+    done = run(FAULTY, *flags, launcher=[*first_rank, ":", "-n", 1], status=ABANDONED)
     assert "failed on rank 0" in the_error(done)
 
 
